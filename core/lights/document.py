@@ -1,0 +1,86 @@
+"""A set of lights with the color tables and variables that they refer to."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import field
+from functools import cache, partial
+from typing import Annotated, Any
+
+from ..errors import InputError, located, unknown
+from .classes import LIGHT_CLASSES
+from .colors import ColorIndex, Indexable
+from .control import is_on
+from .fields import LARGEST, Color, ListOf, Named, Number, Triple, place_in_list
+from .light import Light
+from .records import OneOf, Record
+
+
+class LightDocument(Record):
+    """Lights in world coordinates. Iterating over a document gives its lights."""
+
+    variables: Annotated[
+        dict[str, float], Named("The values that control links read", Number("", -LARGEST))
+    ] = field(default_factory=dict)
+    color_tables: Annotated[
+        dict[str, tuple[Triple, ...]],
+        Named("Lists of colors that lights refer to by index", ListOf("", Color(""), "color")),
+    ] = field(default_factory=dict)
+    lights: Annotated[tuple[Light, ...], ListOf("The lights", OneOf("", LIGHT_CLASSES), "light")] = ()
+
+    def __iter__(self) -> Iterator[Light]:
+        return iter(self.lights)
+
+    def __len__(self) -> int:
+        return len(self.lights)
+
+    @classmethod
+    def of(cls, lights: "Lights") -> "LightDocument":
+        if isinstance(lights, LightDocument):
+            return lights
+        return cls(lights=(lights,) if isinstance(lights, Light) else tuple(lights))
+
+    def with_variables(self, values: Mapping[str, float]) -> "LightDocument":
+        """The document with new values for some of its variables."""
+        for name in values:
+            if name not in self.variables:
+                raise unknown("variable", name, self.variables)
+        return self.replace(variables={**self.variables, **values}) if values else self
+
+    def resolved(self) -> tuple[Light, ...]:
+        """The lights as they stand now: indexed colors inline and control links decided."""
+        switch = cache(partial(is_on, variables=self.variables))
+        lights = []
+        try:
+            for light in self.lights:
+                changes = self._looked_up_colors(light)
+                if light.control:
+                    with located("control"):
+                        changes |= {"active_light_value": switch(light.control), "control": ""}
+                lights.append(light.replace_unchecked(changes) if changes else light)
+        except InputError as error:
+            raise InputError(f"{place_in_list('light', len(lights), light.name)}: {error}") from None
+        return tuple(lights)
+
+    def warnings(self) -> list[str]:
+        """A line for each light that can have no effect."""
+        return [
+            f"{place_in_list('light', index, light.name)} has no effect: {reason}"
+            for index, light in enumerate(self.lights)
+            if (reason := light.why_dark())
+        ]
+
+    def _looked_up_colors(self, light: Light) -> dict[str, Any]:
+        colors = {}
+        for name, kind in _color_fields(type(light)):
+            if isinstance(color := getattr(light, name), ColorIndex):
+                with located(name):
+                    colors[name] = kind.resolve(color, self.color_tables)
+        return colors
+
+
+Lights = LightDocument | Light | Iterable[Light]
+"""What the API takes wherever it needs lights."""
+
+
+@cache
+def _color_fields(light_class: type[Light]) -> list[tuple[str, Indexable]]:
+    return [(name, kind) for name, kind in light_class.FIELDS.items() if isinstance(kind, Indexable)]

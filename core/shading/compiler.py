@@ -1,0 +1,89 @@
+"""How kernels are compiled, cached on disk and run on all cores."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+log = logging.getLogger("drm_lights")
+
+# Full fastmath would approximate square roots, and so move hard edges, and would drop NaN checks.
+_OPTIONS = {"fastmath": {"contract", "nsz"}, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+@cache
+def cache_folder() -> Path:
+    """A writable folder for this version of the kernels.
+
+    numba notices neither a change in another file that a kernel calls, nor an import under
+    another package name, so both go into the folder's name.
+    """
+    core = Path(__file__).parents[1]
+    digest = hashlib.sha256(f"{__name__} {numba.__version__}".encode())
+    for path in sorted(core.glob("shading/*.py")):
+        digest.update(path.read_bytes())
+    root = os.environ.get("DRM_LIGHTS_CACHE") or platformdirs.user_cache_dir("drm-lights", False)
+    return Path(root, "kernels", digest.hexdigest()[:16])
+
+
+def inlined(function: Function) -> Function:
+    """Compile a small function into its callers, so that their loops can be vectorized."""
+    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def compiled(function: Function) -> Function:
+    """Compile a function that only other compiled functions call."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL and is cached on disk."""
+    # The setting is shared with other extensions, and read only while a function is decorated.
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
+    try:
+        return cast(Function, numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = theirs
+
+
+def thread_count() -> int:
+    return int(os.environ.get("DRM_LIGHTS_THREADS") or numba.config.NUMBA_DEFAULT_NUM_THREADS)
+
+
+def in_parallel(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
+    """`work` on each task. numba's own `parallel=True` can abort when two threads use it."""
+    tasks = list(tasks)
+    if len(tasks) < 2:
+        return [work(task) for task in tasks]
+    with ThreadPoolExecutor(thread_count()) as pool:
+        return list(pool.map(work, tasks))
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Says once why the first use on a machine takes a while."""
+
+    announced = False
+
+    def on_start(self, started: event.Event) -> None:
+        module = started.data["dispatcher"].py_func.__module__
+        if not self.announced and module.startswith(__package__):
+            self.announced = True
+            log.info("Compiling the light kernels for this machine. This happens only once.")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

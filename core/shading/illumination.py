@@ -1,0 +1,201 @@
+"""Light on many points: scopes, culling and threads around the surface kernel."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..errors import InputError, unknown
+from ..lights import Lights
+from ..lights.scope import Scope, Scopes
+from . import surfaces
+from .compiler import in_parallel, thread_count
+from .culling import Indices, Points, lamps_in_reach, spatial_order
+from .equations import BLOCK
+from .rig import Rig, as_vectors
+from .surfaces import TERMS, Floats
+
+LAYERS = {"light": ("ambient", "diffuse", "specular")} | {term: (term,) for term in TERMS}
+"""The terms that add up to each layer."""
+
+DEFAULT_SHININESS = 32.0
+
+Visibility = Callable[[Indices, Indices], Floats]
+"""For rays from points to lamps, both given by index, the share that arrives. Runs on any thread."""
+
+_RUN = 64 * BLOCK  # points that share a first round of culling, and a thread
+_RUNS_PER_STEP = 32
+_LAMPS_PER_SHADOW_PASS = 64  # bounds the memory for rays
+_FEW_LAMPS = 4  # culling so few saves less than sorting costs
+_NO_RAYS, _NO_VISIBILITY = np.empty((2, 0), np.int32), np.empty(0, np.float32)
+
+
+@dataclass
+class Surfaces:
+    """Finite points in world meters, and the objects that they belong to."""
+
+    points: Points
+    normals: Floats = field(default_factory=lambda: np.empty((0, 3), np.float32))
+    """One for each point, or none at all. A point with no or a zero normal faces every light."""
+    objects: Sequence[tuple[str | None, range]] = ()
+    """Which points belong to which object. If empty, all belong to the scene's root."""
+    parents: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Shading:
+    """One evaluation of a rig on surfaces. `run` it, or go through its `steps` to stay responsive."""
+
+    rig: Rig
+    surfaces: Surfaces
+    layers: Sequence[str] = ("light",)
+    eye: ArrayLike | None = None
+    shininess: float = DEFAULT_SHININESS
+    gain: float = 1.0
+    visibility: Visibility | None = None
+
+    def __post_init__(self) -> None:
+        for layer in self.layers:
+            if layer not in LAYERS:
+                raise unknown("layer", layer, LAYERS)
+        if not self.shininess >= 0:
+            raise InputError(f"shininess: must be 0 or more, not {self.shininess}")
+        self.colors = np.empty((len(self.layers), len(self.surfaces.points), 4), np.float32)
+        """RGBA for each layer and point, with an alpha of 1, as Blender stores colors."""
+        self.colors.view(np.complex128).fill(np.float32([0, 0, 0, 1]).view(np.complex128)[0])
+        mixes = [[self.gain * (term in LAYERS[layer]) for term in TERMS] for layer in self.layers]
+        self._mixes = np.array(mixes, np.float32).reshape(-1, len(TERMS))
+        self._view = np.zeros(1, surfaces.VIEW)
+        if self.eye is not None:
+            self._view[0] = (True, as_vectors(self.eye, "eye"), self.shininess)
+
+    def run(self) -> Floats:
+        for _ in self.steps():
+            pass
+        return self.colors
+
+    def steps(self) -> Iterator[float]:
+        """Fill in `colors`, giving the share that is done after each short stretch of work."""
+        passes = list(self._passes())
+        total, done = sum(len(indices) for _, indices in passes), 0
+        stride = _RUN * (_RUNS_PER_STEP if self.visibility is None else thread_count())
+        for lamps, indices in passes:
+            if len(lamps) > _FEW_LAMPS and len(indices) > BLOCK:
+                indices = spatial_order(self.surfaces.points, indices)
+            for start in range(0, len(indices), stride):
+                step = indices[start : start + stride]
+                runs = (step[first : first + _RUN] for first in range(0, len(step), _RUN))
+                in_parallel(partial(self._shade_run, lamps), runs)
+                done += len(step)
+                yield done / total
+
+    def _passes(self) -> Iterator[tuple[Indices, Indices]]:
+        """Lamps, and the points in whose scope they are. Lights add up, so a point may come twice."""
+        scopes = Scopes(self.rig.lights, self.surfaces.parents)
+        shared: dict[tuple[bool, bool], tuple[Scope, list[range]]] = {}
+        own = defaultdict(list)
+        for name, span in self.surfaces.objects or [(None, range(len(self.surfaces.points)))]:
+            scope = scopes.of(name)
+            key = (scope.positional_overridden_by is None, scope.infinite_overridden_by is None)
+            shared.setdefault(key, (scope, []))[1].append(span)
+            own[scope.own].append(span)
+        groups = [(scopes.shared(scope), spans) for scope, spans in shared.values()]
+        for lights, spans in [*groups, *own.items()]:
+            if len(lamps := self._wanted_lamps(lights)):
+                runs = [np.arange(span.start, span.stop, dtype=np.int32) for span in spans]
+                yield lamps, np.concatenate(runs) if len(runs) > 1 else runs[0]
+
+    def _wanted_lamps(self, lights: Sequence[int]) -> Indices:
+        table, indices = self.rig.tables.lights, np.array(lights, np.int64)
+        is_point = table["is_point"][indices]
+        lights_surfaces = ~is_point | table["illuminates"][indices]
+        wanted = is_point & ("signal" in self.layers)
+        wanted |= lights_surfaces & any(layer != "signal" for layer in self.layers)
+        return self.rig.lamps_of(indices[wanted])
+
+    def _shade_run(self, lamps: Indices, indices: Indices) -> None:
+        tables = (self.rig.tables.lights, self.rig.lamps)
+        points, normals = self.surfaces.points, self.surfaces.normals
+        lamps = lamps_in_reach(*tables, lamps, points, indices)
+        inputs = (points, normals, indices, self._view, self._mixes, self.colors)
+        if self.visibility is None:
+            surfaces.shade(*tables, lamps, *inputs, surfaces.UNSHADOWED, _NO_RAYS, _NO_VISIBILITY)
+            return
+        for start in range(0, len(lamps), _LAMPS_PER_SHADOW_PASS):
+            batch = lamps[start : start + _LAMPS_PER_SHADOW_PASS]
+            shade = partial(surfaces.shade, *tables, batch, *inputs)
+            rays = np.empty((2, len(batch) * len(indices)), np.int32)
+            count = shade(surfaces.LIST_RAYS, rays, _NO_VISIBILITY)
+            shares = self.visibility(rays[0, :count], rays[1, :count]) if count else _NO_VISIBILITY
+            shade(surfaces.APPLY_RAYS, _NO_RAYS, shares)
+
+
+def illuminate(
+    lights: Lights | Rig,
+    points: ArrayLike,
+    normals: ArrayLike | None = None,
+    *,
+    layers: Sequence[str] = tuple(LAYERS),
+    eye: ArrayLike | None = None,
+    shininess: float = DEFAULT_SHININESS,
+    within: Sequence[str] = (),
+) -> dict[str, Floats]:
+    """Linear RGB at each point, for the layers `light`, `ambient`, `diffuse`, `specular`, `signal`.
+
+    `points` has any shape that ends in 3, and each result has the same. `normals` is one normal
+    for all points or one for each; without it, points face every light. There is specular light
+    only with an `eye`. `within` names the object that the points belong to, after its ancestors
+    from the top down, for lights with a scope.
+
+    >>> from drm_lights import Infinite
+    >>> illuminate(Infinite(ambient_color=(0.25, 0.25, 0.5)), (0, 0, 0))["ambient"].tolist()
+    [0.25, 0.25, 0.5]
+    """
+    vectors = as_vectors(points, "points")
+    if len(set(within)) < len(within):
+        raise InputError("within: an object cannot be its own ancestor")
+    owner = within[-1] if within else None
+    parents = dict(zip(within[1:], within, strict=False))
+    lit = Surfaces(vectors.reshape(-1, 3), objects=[(owner, range(vectors.size // 3))], parents=parents)
+    if normals is not None:
+        facing = as_vectors(normals, "normals", np.float32)
+        if facing.shape not in ((3,), vectors.shape):
+            raise InputError(f"normals: the shape must be (3,) or {vectors.shape}, not {facing.shape}")
+        lit.normals = np.require(np.broadcast_to(facing, vectors.shape), None, "CW").reshape(-1, 3)
+    colors = Shading(Rig.of(lights), lit, layers, eye, shininess).run()
+    return {layer: colors[i, :, :3].reshape(vectors.shape) for i, layer in enumerate(layers)}
+
+
+def light_at(
+    lights: Lights | Rig,
+    points: ArrayLike,
+    normals: ArrayLike | None = None,
+    *,
+    eye: ArrayLike | None = None,
+    shininess: float = DEFAULT_SHININESS,
+    within: Sequence[str] = (),
+) -> Floats:
+    """The light that falls on each point, as baked to `drm_light`. See `illuminate`.
+
+    >>> from drm_lights import Positional
+    >>> lamp = Positional(location=(0, 0, 2), quadratic_attenuation_factor=0.25)
+    >>> light_at(lamp, [(0, 0, 0)], normals=(0, 0, 1)).tolist()
+    [[0.5, 0.5, 0.5]]
+    """
+    return illuminate(
+        lights, points, normals, layers=["light"], eye=eye, shininess=shininess, within=within
+    )["light"]
+
+
+def signal_at(lights: Lights | Rig, eyes: ArrayLike) -> Floats:
+    """What an eye at each place sees of all light points together, as baked to `drm_signal`.
+
+    >>> from drm_lights import ConeDirectional
+    >>> lamp = ConeDirectional(direction=(0, 1, 0), secondary={"color": (1, 0, 0)})
+    >>> signal_at(lamp, [(0, 50, 0), (50, 0, 0)]).tolist()
+    [[1.0, 1.0, 1.0], [1.0, 0.0, 0.0]]
+    """
+    return illuminate(lights, eyes, layers=["signal"])["signal"]
