@@ -1,0 +1,60 @@
+"""The `drm-lights` command, which is also `blender --background --command drm_lights`."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from ..core.errors import InputError
+from .console import log
+
+# Each command is a module here with `add_arguments(parser)` and `run(arguments) -> status`.
+# Only the one that is asked for gets imported.
+COMMANDS = {
+    "bake": "Bake lights onto the vertices of scenes",
+    "probe": "Evaluate lights at points",
+    "check": "Validate files, and warn of lights that can have no effect",
+    "convert": "Convert between formats",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Returns 0 when done, 1 if a file failed or a check did not pass, and 2 for wrong usage."""
+    argv = list(sys.argv[1:] if argv is None else argv)
+    handler = logging.StreamHandler(sys.stderr)
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        arguments = _parser(argv[0] if argv else "").parse_args(argv)
+        status: int = arguments.run(arguments)
+        sys.stdout.flush()
+    except SystemExit as stop:  # from argparse; inside Blender it would print a traceback
+        status = int(stop.code or 0)
+    except InputError as error:
+        log.error("error: %s", error)
+        status = 1
+    except BrokenPipeError:  # as in `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 1
+    except KeyboardInterrupt:
+        status = 130
+    finally:
+        log.removeHandler(handler)
+    return status
+
+
+def _parser(chosen: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="drm-lights", description="SEDRIS DRM lights, evaluated and baked."
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary + ".")
+        if name == chosen:
+            module = import_module(f".{name}", __name__)
+            module.add_arguments(command)
+            command.set_defaults(run=module.run, usage_error=command.error)
+    return parser

@@ -1,1 +1,1 @@
-"""The light models, their compiled evaluation and their file formats. Nothing here needs Blender."""
+"""The light models, their compiled evaluation and their file formats. None needs Blender."""

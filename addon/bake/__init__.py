@@ -1,0 +1,1 @@
+"""Meshes in, color attributes out."""

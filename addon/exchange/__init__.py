@@ -1,0 +1,1 @@
+"""Opening and saving whole scenes, in every format."""

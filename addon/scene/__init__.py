@@ -1,0 +1,1 @@
+"""Blender objects to and from core lights and arrays."""

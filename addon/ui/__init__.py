@@ -1,0 +1,1 @@
+"""Operators, menus and panels. They gather input, call one function and report."""

@@ -38,7 +38,8 @@ class Rotating(Behavior):
 
     CLASS = "rotating"
     period: Annotated[
-        float, Number("The time of one turn; negative turns the other way", -LARGEST, unit="seconds")
+        float,
+        Number("The time of one turn; negative turns the other way", -LARGEST, unit="seconds"),
     ] = 1.0
 
     def check(self) -> None:

@@ -5,6 +5,8 @@ from dataclasses import field
 from functools import cache, partial
 from typing import Annotated, Any
 
+import numpy as np
+
 from ..errors import InputError, located, unknown
 from .classes import LIGHT_CLASSES
 from .colors import ColorIndex, Indexable
@@ -24,7 +26,9 @@ class LightDocument(Record):
         dict[str, tuple[Triple, ...]],
         Named("Lists of colors that lights refer to by index", ListOf("", Color(""), "color")),
     ] = field(default_factory=dict)
-    lights: Annotated[tuple[Light, ...], ListOf("The lights", OneOf("", LIGHT_CLASSES), "light")] = ()
+    lights: Annotated[
+        tuple[Light, ...], ListOf("The lights", OneOf("", LIGHT_CLASSES), "light")
+    ] = ()
 
     def __iter__(self) -> Iterator[Light]:
         return iter(self.lights)
@@ -45,6 +49,20 @@ class LightDocument(Record):
                 raise unknown("variable", name, self.variables)
         return self.replace(variables={**self.variables, **values}) if values else self
 
+    def merged(self, other: "LightDocument") -> "LightDocument":
+        """The lights of both documents. A variable that both have keeps its value in this one."""
+        for name in self.color_tables.keys() & other.color_tables.keys():
+            ours, theirs = self.color_tables[name], other.color_tables[name]
+            if len(ours) != len(theirs) or not np.allclose(ours, theirs, rtol=1e-6):
+                raise InputError(f'a different color table "{name}" exists already; rename one')
+        return self.replace_unchecked(
+            {
+                "variables": other.variables | self.variables,
+                "color_tables": other.color_tables | self.color_tables,
+                "lights": self.lights + other.lights,
+            }
+        )
+
     def resolved(self) -> tuple[Light, ...]:
         """The lights as they stand now: indexed colors inline and control links decided."""
         switch = cache(partial(is_on, variables=self.variables))
@@ -57,7 +75,9 @@ class LightDocument(Record):
                         changes |= {"active_light_value": switch(light.control), "control": ""}
                 lights.append(light.replace_unchecked(changes) if changes else light)
         except InputError as error:
-            raise InputError(f"{place_in_list('light', len(lights), light.name)}: {error}") from None
+            raise InputError(
+                f"{place_in_list('light', len(lights), light.name)}: {error}"
+            ) from None
         return tuple(lights)
 
     def warnings(self) -> list[str]:
@@ -83,4 +103,6 @@ Lights = LightDocument | Light | Iterable[Light]
 
 @cache
 def _color_fields(light_class: type[Light]) -> list[tuple[str, Indexable]]:
-    return [(name, kind) for name, kind in light_class.FIELDS.items() if isinstance(kind, Indexable)]
+    return [
+        (name, kind) for name, kind in light_class.FIELDS.items() if isinstance(kind, Indexable)
+    ]

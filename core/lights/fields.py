@@ -164,8 +164,9 @@ class Choice(Field):
     options: tuple[str, ...] = ()
 
     def clean(self, value: Any) -> str:
-        if str(value).lower() in self.options:
-            return str(value).lower()
+        for option in self.options:
+            if option.lower() == str(value).lower():
+                return option
         raise unknown("choice", value, self.options)
 
     def allowed(self) -> str:

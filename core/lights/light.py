@@ -36,7 +36,9 @@ class Lobe(Record):
         """From the axis to a corner of the pyramid."""
         if self.cone_half_angle >= 90:
             return 180.0
-        slopes = (math.tan(math.radians(w / 2)) for w in (self.horizontal_width, self.vertical_width))
+        slopes = (
+            math.tan(math.radians(w / 2)) for w in (self.horizontal_width, self.vertical_width)
+        )
         return math.degrees(math.atan(math.hypot(*slopes)))
 
 
@@ -54,7 +56,9 @@ class Light(Record):
     direction: Annotated[Triple, Direction("Where the light points")] = (0.0, 0.0, -1.0)
     vertical_axis: Annotated[
         Triple,
-        Direction("Which way is up for the lobe: +Z by default, or +Y if the direction is vertical"),
+        Direction(
+            "Which way is up for the lobe: +Z by default, or +Y if the direction is vertical"
+        ),
     ] = None  # type: ignore[assignment]
     active_light_value: Annotated[bool, Flag("Whether the light is on")] = True
     behaviors: Annotated[

@@ -21,7 +21,7 @@ class Scope(NamedTuple):
 
 
 class Scopes:
-    """The scopes of the objects in a hierarchy, where `parents` maps a child's name to its parent's."""
+    """The scopes of the objects in a hierarchy. `parents` maps a child's name to its parent's."""
 
     def __init__(self, lights: Sequence[Light], parents: Mapping[str, str] | None = None) -> None:
         self._lights = lights

@@ -40,7 +40,10 @@ class PerLamp(Field):
         return f"a list with {self.item.allowed()} for each lamp" + ", or null" * self.optional
 
     def schema(self) -> dict[str, Any]:
-        return {"type": ["array", "null"] if self.optional else "array", "items": self.item.schema()}
+        return {
+            "type": ["array", "null"] if self.optional else "array",
+            "items": self.item.schema(),
+        }
 
     def to_json(self, value: NDArray[np.float64] | None) -> list[Any] | None:
         return None if value is None else list(value.tolist())

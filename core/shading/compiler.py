@@ -11,7 +11,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.core import event
+from numba.core import cgutils, event
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Task = TypeVar("Task")
@@ -21,6 +22,8 @@ log = logging.getLogger("drm_lights")
 
 # Full fastmath would approximate square roots, and so move hard edges, and would drop NaN checks.
 _OPTIONS = {"fastmath": {"contract", "nsz"}, "error_model": "numpy", "no_cfunc_wrapper": True}
+# Inner functions allocate nothing, so they can do without atomic reference counts.
+_INNER_OPTIONS = _OPTIONS | {"no_cpython_wrapper": True, "_nrt": False}
 
 
 @cache
@@ -40,12 +43,12 @@ def cache_folder() -> Path:
 
 def inlined(function: Function) -> Function:
     """Compile a small function into its callers, so that their loops can be vectorized."""
-    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(forceinline=True, **_INNER_OPTIONS)(function))
 
 
 def compiled(function: Function) -> Function:
     """Compile a function that only other compiled functions call."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(**_INNER_OPTIONS)(function))
 
 
 def kernel(function: Function) -> Function:
@@ -56,6 +59,19 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
     finally:
         numba.config.CACHE_DIR = theirs
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def private_copy(_: Any, row: Any) -> Any:
+    """A record copied to the stack, where LLVM sees that a loop cannot change it or fault on it."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        copy = cgutils.alloca_once(builder, arguments[0].type.pointee)
+        copy.align = 8
+        cgutils.raw_memcpy(builder, copy, arguments[0], cgutils.intp_t(row.size), 1)
+        return copy
+
+    return row(row), generate
 
 
 def thread_count() -> int:

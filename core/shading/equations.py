@@ -8,7 +8,7 @@ primary and the secondary color for a light point, and of all colors and nothing
 from collections.abc import Callable
 
 from .. import lights
-from .compiler import compiled, inlined
+from .compiler import compiled, inlined, private_copy
 from .tables import Row, class_number, layout
 from .vectorized import (
     HALF,
@@ -45,6 +45,7 @@ def _equation(at_point: Callable[[Row, f32, f32, f32, f32], Weights]) -> Callabl
     at_point = inlined(at_point)
 
     def over_block(light: Row, samples: Row, count: int) -> None:
+        light = private_copy(light)
         for i in range(count):
             samples.primary[i], samples.secondary[i] = at_point(
                 light, samples.x[i], samples.y[i], samples.z[i], samples.d[i]
@@ -106,7 +107,9 @@ def positional(light: Row, x: f32, y: f32, z: f32, d: f32) -> Weights:
 def spot(light: Row, x: f32, y: f32, z: f32, d: f32) -> Weights:
     # Each factor stops at 0, or two negative factors would make light.
     horizontal = larger(ONE - abs(angle(x, z)) * light.horizontal_drop_off_rate, ZERO)
-    vertical = larger(ONE - abs(_vertical_angle(light, x, y, z)) * light.vertical_drop_off_rate, ZERO)
+    vertical = larger(
+        ONE - abs(_vertical_angle(light, x, y, z)) * light.vertical_drop_off_rate, ZERO
+    )
     lobe = select(_cone_reach(light, x, y, z) < ONE, horizontal * vertical, ZERO)
     return _attenuated(light, d) * lobe, ZERO
 

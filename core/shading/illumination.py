@@ -24,7 +24,7 @@ LAYERS = {"light": ("ambient", "diffuse", "specular")} | {term: (term,) for term
 DEFAULT_SHININESS = 32.0
 
 Visibility = Callable[[Indices, Indices], Floats]
-"""For rays from points to lamps, both given by index, the share that arrives. Runs on any thread."""
+"""For rays from points to lamps, both by index, the share that arrives. Runs on any thread."""
 
 _RUN = 64 * BLOCK  # points that share a first round of culling, and a thread
 _RUNS_PER_STEP = 32
@@ -47,7 +47,7 @@ class Surfaces:
 
 @dataclass
 class Shading:
-    """One evaluation of a rig on surfaces. `run` it, or go through its `steps` to stay responsive."""
+    """One evaluation of a rig on surfaces. `run` it, or take its `steps` to stay responsive."""
 
     rig: Rig
     surfaces: Surfaces
@@ -93,7 +93,7 @@ class Shading:
                 yield done / total
 
     def _passes(self) -> Iterator[tuple[Indices, Indices]]:
-        """Lamps, and the points in whose scope they are. Lights add up, so a point may come twice."""
+        """Lamps, and the points that have them in scope. Light adds up, so a point may recur."""
         scopes = Scopes(self.rig.lights, self.surfaces.parents)
         shared: dict[tuple[bool, bool], tuple[Scope, list[range]]] = {}
         own = defaultdict(list)
@@ -159,11 +159,15 @@ def illuminate(
         raise InputError("within: an object cannot be its own ancestor")
     owner = within[-1] if within else None
     parents = dict(zip(within[1:], within, strict=False))
-    lit = Surfaces(vectors.reshape(-1, 3), objects=[(owner, range(vectors.size // 3))], parents=parents)
+    lit = Surfaces(
+        vectors.reshape(-1, 3), objects=[(owner, range(vectors.size // 3))], parents=parents
+    )
     if normals is not None:
         facing = as_vectors(normals, "normals", np.float32)
         if facing.shape not in ((3,), vectors.shape):
-            raise InputError(f"normals: the shape must be (3,) or {vectors.shape}, not {facing.shape}")
+            raise InputError(
+                f"normals: the shape must be (3,) or {vectors.shape}, not {facing.shape}"
+            )
         lit.normals = np.require(np.broadcast_to(facing, vectors.shape), None, "CW").reshape(-1, 3)
     colors = Shading(Rig.of(lights), lit, layers, eye, shininess).run()
     return {layer: colors[i, :, :3].reshape(vectors.shape) for i, layer in enumerate(layers)}

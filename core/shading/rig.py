@@ -60,7 +60,7 @@ class Rig:
         return (shifts + np.arange(len(shifts))).astype(np.int32)
 
     def toward(self, point: ArrayLike) -> Floats:
-        """For each lamp, the color that an eye at `point` sees, or for a source its diffuse light."""
+        """For each lamp, the color that an eye at `point` sees, or a source's diffuse light."""
         colors = np.empty((len(self.lamps), 3), np.float32)
         toward_point(self.tables.lights, self.lamps, as_vectors(point, "point").reshape(3), colors)
         return colors
@@ -86,7 +86,9 @@ def as_vectors(values: ArrayLike, what: str, dtype: type = np.float64) -> NDArra
     """`values` as a contiguous array of finite vectors, without a copy where that is possible."""
     vectors = np.require(values, dtype, "CWE")
     if vectors.shape[-1:] != (3,):
-        raise InputError(f"{what}: the last axis must hold x, y and z, but the shape is {vectors.shape}")
+        raise InputError(
+            f"{what}: the last axis must hold x, y and z, but the shape is {vectors.shape}"
+        )
     if vectors.size and not -LARGEST <= vectors.min() <= vectors.max() <= LARGEST:
         row = np.flatnonzero(~(np.abs(vectors) <= LARGEST))[0] // 3
         raise InputError(

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .compiler import compiled, inlined, kernel
+from .compiler import compiled, inlined, kernel, private_copy
 from .culling import Indices, Points, bounds, may_reach
 from .equations import BLOCK, SAMPLES, evaluate, offset_from, seen_color, set_sample
 from .tables import Row, Table, layout
@@ -64,6 +64,7 @@ def _offset(light: Row, lamp: Row, work: Row, i: int) -> tuple[f32, f32, f32]:
 @compiled
 def _face(light: Row, lamp: Row, work: Row, samples: Row, count: int) -> None:
     """The samples of a block for one lamp, and max(0, n·l). At the lamp itself that is 0."""
+    light, lamp = private_copy(light), private_copy(lamp)
     for i in range(count):
         x, y, z = _offset(light, lamp, work, i)
         d = length(x, y, z)
@@ -75,6 +76,7 @@ def _face(light: Row, lamp: Row, work: Row, samples: Row, count: int) -> None:
 @compiled
 def _highlight(light: Row, lamp: Row, work: Row, samples: Row, count: int, shininess: f32) -> None:
     """Blinn's term as the block's weights. A point without a normal faces the lamp."""
+    light, lamp = private_copy(light), private_copy(lamp)
     for i in range(count):
         x, y, z = _offset(light, lamp, work, i)
         scale = -ONE / larger(samples.d[i], TINY)
@@ -99,6 +101,7 @@ def _add(work: Row, term: int, i: int, color: Floats, weight: f32) -> None:
 
 @compiled
 def _add_source(light: Row, lamp: Row, work: Row, samples: Row, count: int, view: Row) -> None:
+    light = private_copy(light)
     if light.ambient_color[0] + light.ambient_color[1] + light.ambient_color[2] > ZERO:
         for i in range(count):
             _add(work, AMBIENT, i, light.ambient_color, samples.primary[i])
@@ -113,6 +116,7 @@ def _add_source(light: Row, lamp: Row, work: Row, samples: Row, count: int, view
 
 @compiled
 def _add_point(light: Row, work: Row, samples: Row, count: int) -> None:
+    light = private_copy(light)
     illuminates = select(light.illuminates, ONE, ZERO)
     for channel in range(3):
         for i in range(count):

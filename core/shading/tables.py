@@ -73,7 +73,9 @@ class Tables(NamedTuple):
 
 
 def class_number(record: type[Record]) -> int:
-    return list(LIGHT_CLASSES if issubclass(record, Light) else BEHAVIOR_CLASSES).index(record.CLASS)
+    return list(LIGHT_CLASSES if issubclass(record, Light) else BEHAVIOR_CLASSES).index(
+        record.CLASS
+    )
 
 
 def pack(lights: Sequence[Light]) -> Tables:

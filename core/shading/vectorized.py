@@ -50,7 +50,9 @@ def hypot(x: f32, y: f32) -> f32:
 def _odd_series(x: f32, square: f32) -> f32:
     """x (1 + s/3 + s²/5 + ...): atanh(x) for s = x², and atan(x) for s = -x²."""
     tail = f32(1 / 9) + square * (f32(1 / 11) + square * (f32(1 / 13) + square * f32(1 / 15)))
-    return x * (ONE + square * (f32(1 / 3) + square * (f32(0.2) + square * (f32(1 / 7) + square * tail))))
+    return x * (
+        ONE + square * (f32(1 / 3) + square * (f32(0.2) + square * (f32(1 / 7) + square * tail)))
+    )
 
 
 @inlined
@@ -59,7 +61,9 @@ def angle(y: f32, x: f32) -> f32:
     low, high = smaller(abs(x), abs(y)), larger(abs(x), abs(y))
     # Measuring from the diagonal keeps the series' argument small.
     near_diagonal = low > _TAN_22_5 * high
-    slope = select(near_diagonal, low - high, low) / larger(select(near_diagonal, low + high, high), TINY)
+    slope = select(near_diagonal, low - high, low) / larger(
+        select(near_diagonal, low + high, high), TINY
+    )
     result = _odd_series(slope, -slope * slope) * _DEGREES + select(near_diagonal, f32(45), ZERO)
     result = select(abs(y) > abs(x), f32(90) - result, result)
     result = select(x < ZERO, f32(180) - result, result)

@@ -1,0 +1,92 @@
+"""Whether a bake still matches its scene."""
+
+import json
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Container, Sequence
+
+import numpy as np
+from bpy.types import Context, Object, Scene
+
+from ...core.baking.options import BakeOptions
+from ...core.errors import InputError
+from ...core.shading import Rig
+from ...core.shading.digests import light_digests
+from ..scene import arrays
+from ..scene.reading import scene_lights
+from ..scene.survey import Placement, Survey
+from ..scene.units import seconds
+from ..scene.visibility import rendered_objects
+from .stand_ins import generated_objects
+
+Fingerprint = dict[str, int]
+"""A digest of what each object, by name, gave to a bake."""
+
+
+def fingerprint(
+    survey: Survey, rig: Rig, carriers: Sequence[Placement], muted: Container[Object]
+) -> Fingerprint:
+    """The instances of `muted` owners are left out: the baked scene does not evaluate them."""
+    digests: Fingerprint = defaultdict(int)
+    for placement, digest in zip(carriers, light_digests(rig), strict=False):
+        if not (placement.path and placement.owner in muted):
+            digests[placement.owner.name_full] += digest
+    for placement in survey.placements:
+        if not placement.path and placement.owner in muted:
+            digests[placement.name] += zlib.crc32(survey.to_meters(placement))
+        if placement.mesh and not (placement.path and placement.owner in muted):
+            digests[placement.owner.name_full] += _mesh_digest(survey, placement)
+    return digests
+
+
+def record(scene: Scene, options: BakeOptions, digests: Fingerprint) -> None:
+    records, name = scene.drm_bake.records, options.attribute_names()["light"]
+    if name in records and options.selected_only:
+        return  # the other objects are as old as they were
+    entry = records.get(name) or records.add()
+    entry.name, entry.options = name, json.dumps(options.to_json())
+    entry.fingerprint = json.dumps(digests)
+
+
+def out_of_date(context: Context) -> list[str]:
+    """The light attributes whose lights or meshes have changed. Changes nothing in the scene."""
+    scene = context.scene
+    if not scene.drm_bake.records:
+        return []
+    generated = generated_objects(scene)
+    survey = Survey(context, generated)
+    # What only the viewport hides cannot be compared, and counts as unchanged.
+    unseen = rendered_objects(context.view_layer) - {
+        placement.owner for placement in survey.placements
+    }
+    unseen_names = {obj.name_full for obj in unseen}
+    stale = []
+    for entry in scene.drm_bake.records:
+        options = BakeOptions.from_json(json.loads(entry.options))
+        if options.use_frame and options.frame != scene.frame_current:
+            continue
+        then = [
+            value
+            for name, value in json.loads(entry.fingerprint).items()
+            if name not in unseen_names
+        ]
+        try:
+            lights = scene_lights(survey, light_set=options.light_set)
+            rig = Rig(lights.document, seconds(scene))
+        except InputError:
+            stale.append(entry.name)
+            continue
+        now = fingerprint(survey, rig, lights.placements, set(generated.values()))
+        if Counter(then) != Counter(now.values()):  # by value, so that renaming changes nothing
+            stale.append(entry.name)
+    return stale
+
+
+def _mesh_digest(survey: Survey, placement: Placement) -> int:
+    mesh = placement.mesh
+    assert mesh is not None
+    if mesh.is_editmode:
+        return 0
+    shape = int(arrays.positions(mesh).view(np.uint32).sum(dtype=np.uint32))
+    summary = f"{shape} {len(mesh.loops)} {mesh.normals_domain}".encode()
+    return zlib.crc32(summary, zlib.crc32(survey.to_meters(placement)))

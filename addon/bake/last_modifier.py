@@ -1,0 +1,104 @@
+"""The Geometry Nodes modifier that a bake puts last, where modifiers make the mesh that is shown.
+
+It stores colors that are kept aside on a copy of the evaluated mesh, and drops the geometry
+that generated objects stand in for.
+"""
+
+import json
+from typing import Any
+
+import bpy
+from bpy.types import Modifier, NodeTree, Object
+
+from ..scene.nodes import add_node
+from . import layers
+
+NAME = "DRM Bake"
+
+EVERYTHING, MESH, NOTHING = "everything", "mesh", "nothing"
+"""What the modifier lets through."""
+
+_SIGNATURE = "drm_bake"
+_COUNTS = {"POINT": "Point Count", "CORNER": "Face Corner Count"}
+
+
+def find(obj: Object) -> list[Modifier]:
+    return [
+        modifier
+        for modifier in obj.modifiers
+        if modifier.type == "NODES" and modifier.node_group and _SIGNATURE in modifier.node_group
+    ]
+
+
+def add(obj: Object, colors: Object | None, keep: str) -> None:
+    stored = (
+        [colors.data.attributes[name] for name in layers.baked_names(colors.data)] if colors else []
+    )
+    modifier: Any = obj.modifiers.new(NAME, "NODES")
+    modifier.node_group = _node_group([(a.name, a.domain, a.data_type) for a in stored], keep)
+    modifier.show_in_editmode = False
+    modifier.use_pin_to_last = True
+    socket = modifier.node_group.interface.items_tree["Colors"].identifier
+    if hasattr(modifier, "properties"):  # Blender 5.2 and later
+        getattr(modifier.properties.inputs, socket).value = colors
+    else:
+        modifier[socket] = colors
+    obj.drm_bake.colors = colors
+
+
+def remove_unused_node_groups() -> None:
+    bpy.data.batch_remove(
+        [tree for tree in bpy.data.node_groups if _SIGNATURE in tree and not tree.users]
+    )
+
+
+def _node_group(stored: list[tuple[str, str, str]], keep: str) -> NodeTree:
+    """All objects with the same layers share one group."""
+    signature = json.dumps([stored, keep])
+    for tree in bpy.data.node_groups:
+        if tree.get(_SIGNATURE) == signature and not tree.library:
+            return tree
+    tree = bpy.data.node_groups.new(NAME, "GeometryNodeTree")
+    tree[_SIGNATURE] = signature
+    tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
+    tree.interface.new_socket("Geometry", socket_type="NodeSocketGeometry")
+    tree.interface.new_socket("Colors", socket_type="NodeSocketObject")
+
+    given = add_node(tree, "NodeGroupInput")
+    geometry = given["Geometry"]
+    if keep == MESH:
+        geometry = add_node(tree, "GeometryNodeSeparateComponents", geometry)["Mesh"]
+    aside = add_node(tree, "GeometryNodeObjectInfo", given["Colors"])["Geometry"]
+    for name, domain, data_type in stored:
+        color = _sampled(tree, geometry, aside, name, domain)
+        geometry = add_node(
+            tree,
+            "GeometryNodeStoreNamedAttribute",
+            geometry,
+            None,
+            name,
+            color,
+            data_type=data_type,
+            domain=domain,
+        )["Geometry"]
+    add_node(tree, "NodeGroupOutput", None if keep == NOTHING else geometry)
+    return tree
+
+
+def _sampled(tree: NodeTree, geometry: Any, aside: Any, name: str, domain: str) -> Any:
+    """By index on the mesh that was baked; by position at, say, another subdivision level."""
+    colored = {"data_type": "FLOAT_COLOR"}
+    color = add_node(tree, "GeometryNodeInputNamedAttribute", name, **colored)["Attribute"]
+    index = add_node(tree, "GeometryNodeInputIndex")["Index"]
+    exact = add_node(tree, "GeometryNodeSampleIndex", aside, color, index, domain=domain, **colored)
+    nearest = add_node(tree, "GeometryNodeSampleNearestSurface", aside, color, **colored)
+    counts = [
+        add_node(tree, "GeometryNodeAttributeDomainSize", g)[_COUNTS[domain]]
+        for g in (geometry, aside)
+    ]
+    same = add_node(tree, "FunctionNodeCompare", *counts, data_type="INT", operation="EQUAL")[
+        "Result"
+    ]
+    return add_node(
+        tree, "GeometryNodeSwitch", same, nearest["Value"], exact["Value"], input_type="RGBA"
+    )["Output"]

@@ -1,0 +1,45 @@
+"""The color attributes that bakes own on a mesh. No other attribute is ever touched."""
+
+from collections.abc import Iterable
+
+from bpy.types import Mesh
+
+from ..scene import arrays
+from ..scene.arrays import Floats
+
+
+def baked_names(mesh: Mesh) -> list[str]:
+    return [name for name in mesh.drm_bake.layers.keys() if name in mesh.attributes]  # noqa: SIM118
+
+
+def is_baked(mesh: Mesh, name: str) -> bool:
+    """The prefix is reserved, so that a bake is recognized after a trip through another format."""
+    return name.startswith("drm_") or name in mesh.drm_bake.layers
+
+
+def write(mesh: Mesh, name: str, colors: Floats, domain: str, data_type: str) -> None:
+    attribute = mesh.attributes.get(name)
+    if attribute is None or (attribute.domain, attribute.data_type) != (domain, data_type):
+        remove(mesh, [name])
+        attribute = mesh.color_attributes.new(name, data_type, domain)
+    attribute.data.foreach_set("color", colors.reshape(-1))
+    if name not in mesh.drm_bake.layers:
+        mesh.drm_bake.layers.add().name = name
+    mesh.update_tag()
+
+
+def remove(mesh: Mesh, names: Iterable[str]) -> None:
+    owned = mesh.drm_bake.layers
+    for name in names:
+        if name in mesh.attributes:
+            mesh.attributes.remove(mesh.attributes[name])
+        if name in owned:
+            owned.remove(owned.find(name))
+
+
+def carry_over(old: Mesh, new: Mesh) -> None:
+    """Copy baked layers to a regenerated mesh, if it has the same elements."""
+    if (len(old.vertices), len(old.loops)) == (len(new.vertices), len(new.loops)):
+        for name in baked_names(old):
+            layer = old.attributes[name]
+            write(new, name, arrays.read(layer.data, "color", 4), layer.domain, layer.data_type)

@@ -1,0 +1,73 @@
+"""The points and normals at which targets are lit."""
+
+import numpy as np
+from bpy.types import Mesh
+
+from ...core.baking.options import BakeOptions
+from ...core.errors import InputError
+from ...core.shading import Surfaces
+from ...core.shading.placing import clear_loose_normals, place_normals, place_points
+from ..scene import arrays
+from ..scene.arrays import Floats
+from ..scene.survey import Survey
+from .targets import Target
+from .tints import surface_color
+
+MOST_VALUES = 2**31 - 1
+
+_ALL = np.empty(0, np.int32)
+
+
+def sample(
+    survey: Survey, targets: list[Target], options: BakeOptions
+) -> tuple[Surfaces, list[Target]]:
+    """Choose each target's domain, span and tint. Also returns those that have a vertex nowhere."""
+    total = 0
+    for target in targets:
+        _choose_domain(target, options)
+        count = len(target.mesh.loops if target.domain == "CORNER" else target.mesh.vertices)
+        target.span, total = range(total, total + count), total + count
+    if total > MOST_VALUES:
+        raise InputError(f"The bake would need {total:,} values; the limit is {MOST_VALUES:,}")
+    points, normals = np.empty((total, 3)), np.empty((total, 3), np.float32)
+    objects, broken = [], []
+    for target in targets:
+        mesh, matrix = target.mesh, survey.to_meters(target.placement)
+        rows = slice(target.span.start, target.span.stop)
+        picks = arrays.corner_vertices(mesh) if target.domain == "CORNER" else _ALL
+        if place_points(arrays.positions(mesh), picks, matrix, points[rows]):
+            _read_normals(mesh, target.domain, normals[rows])
+            place_normals(normals[rows], matrix)
+            objects.append((target.placement.name, target.span))
+        else:
+            broken.append(target)
+    return Surfaces(points, normals, objects, survey.parents), broken
+
+
+def _choose_domain(target: Target, options: BakeOptions) -> None:
+    mesh = target.mesh
+    tint, tint_domain = surface_color(target.placement, options.multiply)
+    if not mesh.polygons:
+        target.domain = "POINT"
+    elif options.domain == "AUTO":
+        smooth = mesh.normals_domain == "POINT" and not mesh.has_custom_normals
+        target.domain = "POINT" if smooth and tint_domain != "CORNER" else "CORNER"
+    else:
+        target.domain = options.domain
+    if tint is not None and (tint_domain, target.domain) == ("POINT", "CORNER"):
+        tint = tint[arrays.corner_vertices(mesh)]
+    elif tint is not None and (tint_domain, target.domain) == ("CORNER", "POINT"):
+        tint = arrays.averaged_at_vertices(mesh, tint)
+    target.tint = tint
+
+
+def _read_normals(mesh: Mesh, domain: str, normals: Floats) -> None:
+    if domain == "CORNER":
+        mesh.corner_normals.foreach_get("vector", normals.reshape(-1))
+    elif mesh.has_custom_normals:  # which vertex normals ignore in Blender 4.2
+        normals[:] = arrays.averaged_at_vertices(
+            mesh, arrays.read(mesh.corner_normals, "vector", 3)
+        )
+    else:
+        mesh.vertex_normals.foreach_get("vector", normals.reshape(-1))
+        clear_loose_normals(normals, arrays.corner_vertices(mesh))

@@ -1,0 +1,136 @@
+"""Which placed meshes a bake lights, and where each one's colors can live."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from bpy.types import Mesh, Object
+
+from ...core.baking.options import BakeOptions
+from ..scene.arrays import Floats
+from ..scene.carriers import carries_light
+from ..scene.survey import Placement, Survey
+from . import last_modifier, layers
+
+# These leave every vertex and corner in its place in the mesh's lists.
+_KEEP_ELEMENTS = set(
+    """ARMATURE CAST CLOTH COLLISION CORRECTIVE_SMOOTH CURVE DISPLACE HOOK LAPLACIANDEFORM
+    LAPLACIANSMOOTH LATTICE MESH_DEFORM NORMAL_EDIT SHRINKWRAP SIMPLE_DEFORM SMOOTH SOFT_BODY
+    SURFACE_DEFORM UV_PROJECT UV_WARP VERTEX_WEIGHT_EDIT VERTEX_WEIGHT_MIX VERTEX_WEIGHT_PROXIMITY
+    WARP WAVE WEIGHTED_NORMAL""".split()  # noqa: SIM905
+)
+_TAKE_NODES = ("MESH", "CURVE", "FONT", "CURVES", "POINTCLOUD")
+_NOT_COPIED = ("POINTCLOUD", "VOLUME", "GREASEPENCIL")
+
+
+class Home(Enum):
+    OWN_MESH = auto()
+    LAST_MODIFIER = auto()
+    STAND_IN = auto()
+    """A generated object, for an instance or for the mesh of a curve or text."""
+
+
+@dataclass(slots=True, eq=False)
+class Target:
+    placement: Placement
+    home: Home
+    domain: str = "POINT"
+    span: range = range(0)
+    """Where its values lie in the arrays of the whole bake."""
+    tint: Floats | None = None
+    template: Mesh | None = None
+    """A lasting copy of the evaluated mesh, unless the home is the object's own mesh."""
+
+    @property
+    def mesh(self) -> Mesh:
+        assert self.placement.mesh is not None
+        return self.placement.mesh
+
+
+def find_targets(
+    survey: Survey, owners: Container[Object] | None, options: BakeOptions, skipped: dict[str, str]
+) -> list[Target]:
+    """The targets among these owners, or among all. Fills in `skipped` with reasons."""
+    by_owner = defaultdict(list)
+    for placement in survey.placements:
+        if placement.mesh is not None or placement.path:
+            by_owner[placement.owner].append(placement)
+    names = list(options.attribute_names().values())
+    targets = []
+    for owner, placements in by_owner.items():
+        if owners is None or owner in owners:
+            found = list(_targets_of(placements))
+            obstacle = found and (
+                _library_obstacle(owner, found, options)
+                or _name_obstacle(found, names, options)
+                or _instance_obstacle(owner, found, placements)
+            )
+            if obstacle:
+                skipped[owner.name_full] = obstacle
+            else:
+                targets += found
+    return targets
+
+
+def is_foreign(block: Object | Mesh) -> bool:
+    """Writes to linked and overridden data succeed, and are gone when the file is next opened."""
+    return bool(block.library or block.override_library)
+
+
+def _targets_of(placements: list[Placement]) -> Iterator[Target]:
+    for placement in placements:
+        mesh, source = placement.mesh, placement.source
+        if mesh is None or not mesh.vertices:
+            continue
+        if not mesh.polygons and carries_light(source) and source.drm_light.string_mode != "SINGLE":
+            continue
+        if placement.path:
+            yield Target(placement, Home.STAND_IN)
+        else:
+            yield Target(
+                placement, Home.OWN_MESH if _keeps_elements(source) else Home.LAST_MODIFIER
+            )
+
+
+def _keeps_elements(obj: Object) -> bool:
+    ours = last_modifier.find(obj)
+    return all(
+        modifier.type in _KEEP_ELEMENTS or modifier in ours or not modifier.show_viewport
+        for modifier in obj.modifiers
+    )
+
+
+def _library_obstacle(owner: Object, targets: list[Target], options: BakeOptions) -> str:
+    writes_mesh = any(target.home is not Home.STAND_IN for target in targets)
+    if not options.make_local and (is_foreign(owner) or (writes_mesh and is_foreign(owner.data))):
+        return "library data cannot keep a bake; the Make Local option makes a local copy"
+    if owner.library and all(collection.library for collection in owner.users_collection):
+        return "it lies in a linked collection; instance that collection or make it local"
+    return ""
+
+
+def _name_obstacle(targets: list[Target], names: list[str], options: BakeOptions) -> str:
+    for target in targets:
+        data = target.placement.source.data
+        original = data if isinstance(data, Mesh) else target.mesh
+        for name in names:
+            if (attribute := original.attributes.get(name)) is None:
+                continue
+            if attribute.data_type not in ("FLOAT_COLOR", "BYTE_COLOR"):
+                return f'the name "{name}" is taken by an attribute that is not a color'
+            if not (options.overwrite or layers.is_baked(original, name)):
+                return f'no bake made its attribute "{name}"; the Overwrite option replaces it'
+    return ""
+
+
+def _instance_obstacle(owner: Object, targets: list[Target], placements: list[Placement]) -> str:
+    if all(target.home is not Home.STAND_IN for target in targets):
+        return ""
+    if owner.instance_type in ("VERTS", "FACES") or owner.particle_systems:
+        return "it instances by particles, vertices or faces; use Make Instances Real first"
+    if owner.instance_type != "COLLECTION" and owner.type not in _TAKE_NODES:
+        return f"a {owner.type.lower()} object cannot hold colors; convert it to a mesh first"
+    if any(placement.kind in _NOT_COPIED for placement in placements):
+        return "it instances points, volumes or strokes among its meshes"
+    return ""

@@ -1,0 +1,51 @@
+"""Mesh data as numpy arrays. These attributes and dtypes are the ones Blender copies fast."""
+
+from typing import Any
+
+import numpy as np
+from bpy.types import Mesh
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Indices = NDArray[np.int32]
+
+
+def read(collection: Any, member: str, width: int = 1, dtype: type = np.float32) -> NDArray[Any]:
+    values: NDArray[Any] = np.empty(len(collection) * width, dtype)
+    collection.foreach_get(member, values)
+    return values.reshape(-1, width) if width > 1 else values
+
+
+def attribute(
+    mesh: Mesh, name: str, member: str, width: int = 1, dtype: type = np.float32
+) -> NDArray[Any]:
+    """An attribute's values. A mesh without elements lacks even the built-in attributes."""
+    if (found := mesh.attributes.get(name)) is None:
+        return np.empty((0, width) if width > 1 else 0, dtype)
+    return read(found.data, member, width, dtype)
+
+
+def positions(mesh: Mesh) -> Floats:
+    return attribute(mesh, "position", "vector", 3)
+
+
+def corner_vertices(mesh: Mesh) -> Indices:
+    return attribute(mesh, ".corner_vert", "value", dtype=np.int32)
+
+
+def edge_vertices(mesh: Mesh) -> Indices:
+    return attribute(mesh, ".edge_verts", "value", 2, np.int32)
+
+
+def face_sizes(mesh: Mesh) -> Indices:
+    starts = read(mesh.polygons, "loop_start", dtype=np.int32)
+    return np.diff(starts, append=np.int32(len(mesh.loops)))
+
+
+def averaged_at_vertices(mesh: Mesh, corner_values: Floats) -> Floats:
+    """The mean of each vertex's corners, and 0 for a vertex without any."""
+    vertices, count = corner_vertices(mesh), len(mesh.vertices)
+    sums = np.stack([np.bincount(vertices, column, count) for column in corner_values.T], axis=1)
+    return (sums / np.maximum(np.bincount(vertices, minlength=count), 1)[:, None]).astype(
+        np.float32
+    )

@@ -1,0 +1,105 @@
+"""Every placed copy in a scene, real or instanced, and the hierarchy that they form."""
+
+from collections.abc import Container
+from dataclasses import dataclass
+
+import numpy as np
+from bpy.types import Context, DepsgraphObjectInstance, Material, Mesh, Object
+from mathutils import Matrix
+from numpy.typing import NDArray
+
+from .units import meters_per_unit
+from .visibility import rendered_objects
+
+_UNUSED_LEVEL = 2**31 - 1
+
+
+@dataclass(slots=True, eq=False)
+class Placement:
+    name: str
+    """Unique in the scene. A real object keeps its name; an instance is like `Row/Post#2.0`."""
+    source: Object
+    """The user's object that this is, or is a copy of."""
+    owner: Object
+    """The real object that puts it into the scene: the instancer, or else the source."""
+    matrix: Matrix
+    kind: str
+    """The type of the evaluated object, such as `MESH` for the surface of a text."""
+    mesh: Mesh | None
+    """The evaluated mesh. It is valid only until the scene is next evaluated."""
+    path: tuple[int, ...] = ()
+    """Which instance of its owner this is, from the outside in. Empty for a real object."""
+    is_object: bool = True
+    """False for bare geometry, such as the mesh of a curve, which carries no light of its own."""
+
+    def materials(self) -> list[Material | None]:
+        """The material of each slot of the mesh, with those that the object overrides."""
+        assert self.mesh is not None
+        materials = [material and material.original for material in self.mesh.materials]
+        for index, slot in enumerate(self.source.material_slots[: len(materials)]):
+            if slot.link == "OBJECT":
+                materials[index] = slot.material
+        return materials
+
+
+class Survey:
+    """What the viewport has evaluated and a render would show. See also `as_rendered`."""
+
+    def __init__(self, context: Context, ignored: Container[Object] = ()) -> None:
+        self.scene = context.scene
+        self.depsgraph = context.evaluated_depsgraph_get()
+        self.unit = meters_per_unit(self.scene)
+        self.placements: list[Placement] = []
+        self.parents = {
+            obj.name_full: obj.parent.name_full for obj in self.scene.objects if obj.parent
+        }
+        """The name of the parent of each placement that has one."""
+        self.matrices: dict[Object, Matrix] = {}
+        """The world matrix of each owner of instances."""
+        self._in_instance: dict[tuple[Object, tuple[int, ...], Object], str] = {}
+
+        rendered = rendered_objects(context.view_layer)
+        for instance in self.depsgraph.object_instances:
+            evaluated = instance.object
+            source = evaluated.original
+            owner = instance.parent.original if instance.is_instance else source
+            if owner in rendered and owner not in ignored:
+                kind = evaluated.type
+                mesh = evaluated.data if kind == "MESH" and instance.show_self else None
+                placement = Placement(
+                    source.name_full, source, owner, instance.matrix_world.copy(), kind, mesh
+                )
+                if instance.is_instance:
+                    self._identify(placement, instance)
+                self.placements.append(placement)
+        self._link_instances()
+
+    def to_meters(self, placement: Placement) -> NDArray[np.float64]:
+        """The 3 x 4 matrix from a placement's own coordinates to world meters."""
+        return np.array(placement.matrix, np.float64)[:3].copy() * self.unit
+
+    def name_near(self, placement: Placement, obj: Object) -> str:
+        """The name of `obj` as seen from a placement: its copy in the same instance, if any."""
+        return self._in_instance.get((placement.owner, placement.path[:-1], obj), obj.name_full)
+
+    def _identify(self, placement: Placement, instance: DepsgraphObjectInstance) -> None:
+        path = tuple(level for level in reversed(instance.persistent_id) if level != _UNUSED_LEVEL)
+        owner, source = placement.owner, placement.source
+        if owner not in self.matrices:
+            self.matrices[owner] = instance.parent.matrix_world.copy()
+        placement.path = path
+        placement.name = f"{owner.name_full}/{source.name}#{'.'.join(map(str, path))}"
+        placement.is_object = (
+            source != owner and instance.object.data == instance.instance_object.data
+        )
+        if placement.is_object:
+            self._in_instance[owner, path[:-1], source] = placement.name
+
+    def _link_instances(self) -> None:
+        instances = {(p.owner, p.path): p for p in self.placements if p.path}
+        for (owner, path), placement in instances.items():
+            parent = placement.source.parent if placement.is_object else None
+            outer = instances.get((owner, path[:-1]))
+            self.parents[placement.name] = self._in_instance.get(
+                (owner, path[:-1], parent), outer.name if outer else owner.name_full
+            )

@@ -1,0 +1,1 @@
+"""The parts of a bake that need no Blender: its options, its report and its arithmetic."""

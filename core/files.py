@@ -1,0 +1,49 @@
+"""Reading within a size limit, and writing so that a failure never leaves half a file."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+from .errors import InputError, located
+
+PathLike = str | os.PathLike[str]
+
+MEGABYTE = 1 << 20
+
+
+def read_bytes(path: PathLike, most_megabytes: int) -> bytes:
+    limit = most_megabytes * MEGABYTE
+    with Path(path).open("rb") as file:
+        # A pipe reports no size, so the read is bounded too.
+        if os.fstat(file.fileno()).st_size > limit or len(data := file.read(limit + 1)) > limit:
+            raise InputError(f"the file is larger than the limit of {most_megabytes} MB")
+    return data
+
+
+def read_text(path: PathLike, most_megabytes: int) -> str:
+    try:
+        return read_bytes(path, most_megabytes).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"line {line}: not UTF-8 text; save the file as UTF-8") from None
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """A temporary path beside `path`, which takes its place if the block succeeds."""
+    target = Path(path).resolve()
+    temporary = target.with_name(f".partial-{uuid4().hex[:12]}{target.suffix}")
+    with located(path):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield temporary
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)
+
+
+def write_text(path: PathLike, text: str) -> None:
+    with replacing(path) as temporary:
+        temporary.write_text(text, encoding="utf-8", newline="\n")

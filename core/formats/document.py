@@ -1,0 +1,94 @@
+"""The JSON light document and its schema."""
+
+import json
+from typing import Any
+
+from ..errors import InputError, located
+from ..files import PathLike, read_text, write_text
+from ..lights import LightDocument, Lights
+
+FORMAT = "drm-lights"
+VERSION = 1
+MOST_MEGABYTES = 256
+
+
+def read_lights(path: PathLike) -> LightDocument:
+    """Read a light document. Raises `InputError` with the file, the place and the cause."""
+    with located(path):
+        return from_json(parse_json(read_text(path, MOST_MEGABYTES)))
+
+
+def write_lights(lights: Lights, path: PathLike) -> None:
+    """Write a light document with every field."""
+    write_text(path, _layout(to_json(lights)) + "\n")
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        raise InputError(f"line {error.lineno}, column {error.colno}: {error.msg}") from None
+    except RecursionError:
+        raise InputError("the brackets are nested too deeply") from None
+    except ValueError as error:
+        raise InputError(str(error)) from None
+
+
+def from_json(content: Any) -> LightDocument:
+    values = {key.lower(): value for key, value in content.items()} if type(content) is dict else {}
+    if str(values.pop("format", "")).lower() != FORMAT:
+        raise InputError(f'not a light document, which starts {{"format": "{FORMAT}", "version": 1')
+    version = values.pop("version", VERSION)
+    if isinstance(version, int) and version > VERSION:
+        raise InputError(f"version {version} is from a newer DRM Lights; update to open it")
+    if version != VERSION:
+        raise InputError(f"version: must be the number {VERSION}, not {version!r:.80}")
+    values.pop("$schema", None)
+    document = LightDocument.from_json(values)
+    document.resolved()  # so that a wrong table or variable name shows now, with its file
+    return document
+
+
+def to_json(lights: Lights) -> dict[str, Any]:
+    return {"format": FORMAT, "version": VERSION} | LightDocument.of(lights).to_json()
+
+
+def schema() -> dict[str, Any]:
+    """The JSON Schema of the document."""
+    body = LightDocument.schema()
+    head = {
+        "$schema": {"type": "string"},
+        "format": {"const": FORMAT},
+        "version": {"const": VERSION},
+    }
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "DRM Lights document",
+        **body,
+        "properties": head | body["properties"],
+        "required": ["format"],
+    }
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    values = {}
+    for key, value in pairs:
+        if key in values:
+            owner = dict(pairs).get("name")
+            raise InputError(f'"{key}" is given twice' + (f' in "{owner}"' if owner else ""))
+        values[key] = value
+    return values
+
+
+def _layout(content: dict[str, Any]) -> str:
+    """JSON with a line for each field of a light, so that it reads and compares well."""
+
+    def line(key: str, value: Any) -> str:
+        return f'"{key}": {json.dumps(value, ensure_ascii=False)}'
+
+    head = "".join(f"  {line(*item)},\n" for item in content.items() if item[0] != "lights")
+    lights = ",".join(
+        "\n    {\n" + ",\n".join(f"      {line(*item)}" for item in light.items()) + "\n    }"
+        for light in content["lights"]
+    )
+    return f'{{\n{head}  "lights": [{lights}\n  ]\n}}'

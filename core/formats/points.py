@@ -1,0 +1,132 @@
+"""Tables of points, as spreadsheets save them and people type them."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError, located
+from ..files import PathLike, read_text
+from ..lights.fields import LARGEST
+
+MOST_MEGABYTES = 512
+
+_POSITION, _NORMAL = ("x", "y", "z"), ("nx", "ny", "nz")
+_SEPARATORS = ";\t|, "
+_MOST_TITLE_LINES = 100
+_METERS = re.compile(r"\s*[(\[]m[)\]]$")
+_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+class PointTable(NamedTuple):
+    points: NDArray[np.float64]
+    normals: NDArray[np.float64]
+    """Zero where the file gives none."""
+
+
+class _Layout(NamedTuple):
+    first_line: int
+    separator: str
+    columns: dict[str, int]
+    width: int
+
+
+def read_points(path: PathLike) -> PointTable:
+    """Read columns `x, y, z` and, if present, `nx, ny, nz`. Other columns are ignored."""
+    with located(path):
+        lines = read_text(path, MOST_MEGABYTES).replace("\N{MINUS SIGN}", "-").splitlines()
+        layout = _find_layout(lines)
+        line_numbers, cells = _cells(lines, layout)
+        if not cells:
+            raise InputError("there are no points below the header")
+        numbers = _numbers(cells, line_numbers, layout)
+    points = np.ascontiguousarray(numbers[:, :3])
+    return PointTable(points, numbers[:, 3:] if numbers.shape[1] > 3 else np.zeros_like(points))
+
+
+def _rows(lines: list[str], separator: str) -> Iterator[list[str]]:
+    trimmed = map(str.strip, lines) if separator == " " else lines
+    reader = csv.reader(trimmed, delimiter=separator, skipinitialspace=True, strict=False)
+    try:
+        yield from reader
+    except csv.Error as error:
+        raise InputError(f"not a table: {error}") from None
+
+
+def _find_layout(lines: list[str]) -> _Layout:
+    """The header, under any title; or else a first row of three or six numbers."""
+    splits = [
+        (number, separator, [_METERS.sub("", cell.strip(" #\t\xa0").lower()) for cell in row])
+        for number, line in enumerate(lines[:_MOST_TITLE_LINES])
+        for separator in _SEPARATORS
+        for row in _rows([line], separator)
+    ]
+    for number, separator, names in splits:
+        if set(_POSITION) <= set(names):
+            wanted = _POSITION + _NORMAL if set(_NORMAL) & set(names) else _POSITION
+            for name in wanted:
+                if names.count(name) != 1:
+                    problem = "appears twice" if name in names else "is missing"
+                    raise InputError(f'line {number + 1}: the column "{name}" {problem}')
+            return _Layout(number + 1, separator, {n: names.index(n) for n in wanted}, len(names))
+    for number, separator, cells in islice((s for s in splits if any(s[2])), len(_SEPARATORS)):
+        if len(cells) in (3, 6) and all(_is_number(cell.replace(",", ".")) for cell in cells):
+            columns = dict(zip(_POSITION + _NORMAL, range(len(cells)), strict=False))
+            return _Layout(number, separator, columns, len(cells))
+    raise InputError("found no header with the columns x, y and z")
+
+
+def _cells(lines: list[str], layout: _Layout) -> tuple[list[int], list[str]]:
+    """The line number of each row, and the wanted cells of all rows in one list."""
+    line_numbers, cells = [], []
+    indices, width = list(layout.columns.values()), layout.width
+    rows = _rows(lines[layout.first_line :], layout.separator)
+    for number, row in enumerate(rows, layout.first_line + 1):
+        if not "".join(row).strip() or row[0].startswith("#"):
+            continue
+        if len(row) != width:
+            if "".join(row[width:]).strip():
+                raise InputError(f"line {number}: has {len(row)} values for {width} columns")
+            row += [""] * (width - len(row))
+        wanted = [row[index] for index in indices]
+        if len(wanted) > 3 and not "".join(wanted[3:]).strip():
+            wanted[3:] = "0", "0", "0"
+        line_numbers.append(number)
+        cells += wanted
+    return line_numbers, cells
+
+
+def _numbers(cells: list[str], line_numbers: list[int], layout: _Layout) -> NDArray[np.float64]:
+    def refuse(index: int, cause: str) -> InputError:
+        row, column = divmod(index, len(layout.columns))
+        place = f"line {line_numbers[row]}, column {list(layout.columns)[column]}"
+        return InputError(f'{place}: "{cells[index].strip():.40}" {cause}')
+
+    plain = cells
+    if commas := [index for index, cell in enumerate(cells) if "," in cell]:
+        if any("." in cell for cell in cells) or (
+            layout.separator != ";"
+            and all(_MAYBE_THOUSANDS.fullmatch(cells[index].strip()) for index in commas)
+        ):
+            raise refuse(commas[0], "is ambiguous; use a decimal point and no thousands separator")
+        plain = [cell.replace(",", ".") for cell in cells]
+    try:
+        numbers = np.array(plain, np.float64)
+    except ValueError:
+        index = next(index for index, cell in enumerate(plain) if not _is_number(cell))
+        raise refuse(index, "is not a number") from None
+    if len(outside := np.flatnonzero(~(np.abs(numbers) <= LARGEST))):
+        raise refuse(int(outside[0]), f"must be a number from {-LARGEST:g} to {LARGEST:g}")
+    return numbers.reshape(len(line_numbers), -1)
+
+
+def _is_number(text: str) -> bool:
+    try:
+        float(text)
+    except ValueError:
+        return False
+    return True

@@ -1,0 +1,37 @@
+"""Numbers that change when a light does, and stay the same from run to run."""
+
+import zlib
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..lights import Source
+from .rig import Rig
+from .tables import Table
+
+
+def light_digests(rig: Rig) -> list[int]:
+    """A digest of each light as it stands, whatever its name and its place in the list."""
+    digests = _row_digests(rig.tables.lights, "first_behavior")
+    running = np.cumsum(np.insert(_row_digests(rig.lamps, "light"), 0, 0), dtype=np.uint32)
+    digests += np.diff(running[rig.tables.first_lamps])
+    table = rig.tables.lights
+    scoped = (
+        table["apply_to_children"]
+        | table["override_positional_lights"]
+        | table["override_infinite_lights"]
+    )
+    result: list[int] = digests.tolist()
+    for index in np.flatnonzero(scoped):
+        light = rig.lights[index]
+        assert isinstance(light, Source)
+        result[index] += zlib.crc32("\n".join(light.attached_to).encode())
+    return result
+
+
+def _row_digests(table: Table, ignored: str) -> NDArray[np.uint32]:
+    words = table.view(np.uint32).reshape(len(table), table.dtype.itemsize // 4)
+    weights = np.cumprod(np.full(words.shape[1], 0x9E3779B1, np.uint32), dtype=np.uint32)
+    weights[table.dtype.fields[ignored][1] // 4] = 0  # type: ignore[index]
+    # Folding the high bits down keeps two flipped signs from cancelling.
+    return np.asarray((words ^ (words >> 15)) @ weights)

@@ -1,0 +1,23 @@
+"""Compiling every kernel ahead of its first use."""
+
+import numpy as np
+
+from ..lights import Flashing, Positional
+from . import placing
+from .culling import spatial_order
+from .illumination import light_at
+from .rig import Rig
+
+
+def warm_up() -> None:
+    """Run each kernel on one point, which loads it from the disk cache or compiles it."""
+    points, normals = np.zeros((1, 3)), np.zeros((1, 3), np.float32)
+    indices, matrix = np.zeros(1, np.int32), np.eye(3, 4)
+    rig = Rig(Positional(behaviors=(Flashing(),)))
+    light_at(rig, points)
+    rig.toward(points[0])
+    rig.pattern(0, points)
+    spatial_order(points, indices)
+    placing.place_points(normals, indices, matrix, points)
+    placing.place_normals(normals, matrix)
+    placing.clear_loose_normals(normals, indices)
