@@ -1,13 +1,14 @@
 """The Blender side: it imports `core`, and never the reverse."""
 
+import atexit
 from collections.abc import Callable
 from contextlib import ExitStack
 from importlib import import_module
-from typing import Any
 
 import bpy
 
 # In the order of registration. Each module may list what it adds to Blender:
+#   MODULES     in a package, its modules that add something
 #   CLASSES     classes to register
 #   PROPERTIES  (owner type, name, property)
 #   MENUS       (name of a menu or panel, draw function to append)
@@ -16,10 +17,12 @@ import bpy
 _MODULES = (
     "scene.properties",
     "bake.properties",
-    "ui.light_operators",
-    "ui.document_operators",
-    "ui.bake_operators",
-    "ui.panels",
+    "ui",
+    "gizmos",
+    "view",
+    "observer",
+    "refine",
+    "exchange",
 )
 
 _undo = ExitStack()
@@ -30,11 +33,12 @@ def register(command: Callable[[list[str]], int]) -> None:
     unregister()
     with ExitStack() as undo:
         for name in _MODULES:
-            _register_module(vars(import_module(f".{name}", __name__)), undo)
-        # Blender as a Python module runs no commands, and crashes on exit if one is registered.
-        if bpy.app.binary_path:
-            handle = bpy.utils.register_cli_command("drm_lights", command)
-            undo.callback(bpy.utils.unregister_cli_command, handle)
+            _register_module(f"{__name__}.{name}", undo)
+        handle = bpy.utils.register_cli_command("drm_lights", command)
+        undo.callback(bpy.utils.unregister_cli_command, handle)
+        # Blender as a Python module hangs or crashes on exit if anything is still registered.
+        atexit.register(unregister)
+        undo.callback(atexit.unregister, unregister)
         _undo.push(undo.pop_all())
 
 
@@ -42,7 +46,10 @@ def unregister() -> None:
     _undo.close()
 
 
-def _register_module(module: dict[str, Any], undo: ExitStack) -> None:
+def _register_module(path: str, undo: ExitStack) -> None:
+    module = vars(import_module(path))
+    for name in module.get("MODULES", ()):
+        _register_module(f"{path}.{name}", undo)
     for cls in module.get("CLASSES", ()):
         bpy.utils.register_class(cls)
         undo.callback(bpy.utils.unregister_class, cls)

@@ -17,6 +17,9 @@ COMMANDS = {
     "probe": "Evaluate lights at points",
     "check": "Validate files, and warn of lights that can have no effect",
     "convert": "Convert between formats",
+    "plot": "Draw a light's horizontal and vertical pattern as SVG",
+    "observe": "Report what an eye sees along a path, and check expectations",
+    "render": "Render what an eye sees to a picture or a frame sequence",
 }
 
 

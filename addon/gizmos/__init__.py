@@ -1,0 +1,1 @@
+"""Cones, lobes and their handles in the viewport."""

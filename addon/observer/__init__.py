@@ -1,0 +1,1 @@
+"""The panel that observes lights along a path."""

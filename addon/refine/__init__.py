@@ -1,0 +1,1 @@
+"""Adding vertices where a mesh is too coarse for its light."""

@@ -1,0 +1,1 @@
+"""Lights as a camera sees them: in the viewport, in pictures, and in Cycles and EEVEE."""
