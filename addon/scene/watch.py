@@ -1,0 +1,253 @@
+"""The lights of a scene, kept current for whatever draws or previews them.
+
+Nothing is read until `watched` is called, and after that only what Blender says has changed.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import count, takewhile
+from typing import Any, NamedTuple
+
+import numpy as np
+from bpy.types import Collection, Context, Depsgraph, Object, Scene
+
+from ...core.errors import InputError
+from ...core.lights import Light, LightDocument
+from ...core.lights.fields import place_in_list
+from . import arrays
+from .carriers import carries_light
+from .reading import placed_lights, shared_settings
+from .survey import Placement, Survey
+from .units import meters_per_unit, seconds
+
+# One count serves all watches, so that a number from a dropped watch is older than any new one.
+_revisions = count(1)
+_watches: dict[tuple[int, str], "Watch"] = {}
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Entry:
+    """One placed light. It is replaced whenever the light is read again."""
+
+    placement: Placement
+    """Its `mesh` is not kept valid."""
+    authored: Light | None
+    """In world meters, or None if it cannot be read."""
+    light: Light | None
+    """`authored` with its colors looked up and its control link decided, or None if invalid."""
+    error: str = ""
+
+
+class Changes(NamedTuple):
+    everything: bool
+    """What was known is void, as after undo or loading. The other members are then incomplete."""
+    lights: list[str]
+    """The names of the entries that were added, changed or removed."""
+    meshes: list[str]
+    """The real objects whose geometry moved or changed, whoever changed it."""
+    hierarchy: bool
+    """Objects came, went, were hidden, renamed or given another parent."""
+
+
+class Watch:
+    """The DRM lights of one view layer. Do not keep one: ask `watched` each time."""
+
+    def __init__(self) -> None:
+        self.entries: dict[str, Entry] = {}
+        """By placement name."""
+        self.time = 0.0
+        """What behaviors see. It is not part of the revision."""
+        self.revision = self._first_revision = self._hierarchy_revision = next(_revisions)
+        """Grows with each change. Remember it, and pass it to `changes_since`."""
+        self.survey: Survey
+        """Its `unit` and `parents` are current; the placements of meshes are not."""
+        self._shared = LightDocument()
+        self._shown: tuple[Any, ...] = ()
+        self._roles: dict[int, tuple[Any, ...]] = {}
+        self._instanced: set[int] = set()
+        self._light_log: dict[str, int] = {}
+        self._mesh_log: dict[str, int] = {}
+        self._updated: dict[int, tuple[Object, bool]] = {}
+        self._is_stale = self._needs_survey = self._scene_updated = True
+
+    def lights(self) -> list[Light]:
+        """The valid lights, ready for a `Rig`."""
+        return [entry.light for entry in self.entries.values() if entry.light is not None]
+
+    def changes_since(self, revision: int) -> Changes:
+        """What changed after `revision`, at a cost that grows only with that. Start from 0."""
+        return Changes(
+            revision < self._first_revision,
+            _logged_after(self._light_log, revision),
+            _logged_after(self._mesh_log, revision),
+            revision < self._hierarchy_revision,
+        )
+
+    def _note(self, depsgraph: Depsgraph) -> None:
+        self._is_stale = True
+        for update in depsgraph.updates:
+            block = update.id.original
+            if isinstance(block, Object):
+                reshaped = update.is_updated_geometry or update.is_updated_transform
+                reshaped |= self._updated.get(block.session_uid, (block, False))[1]
+                self._updated[block.session_uid] = block, reshaped
+            elif isinstance(block, Collection | Scene):
+                self._scene_updated = True
+
+    def _refresh(self, context: Context) -> None:
+        depsgraph = context.evaluated_depsgraph_get()  # this reports any edit that is pending
+        self.time = seconds(context.scene)
+        if not self._is_stale:
+            return
+        updated = {uid: pair for uid, pair in self._updated.items() if _exists(pair[0])}
+        rearranged = self._needs_survey or (self._scene_updated and self._shown != _shown(context))
+        rearranged = rearranged or any(
+            self._roles.get(uid) != _role(obj) for uid, (obj, _) in updated.items()
+        )
+        if rearranged or any(self._may_move_instances(obj) for obj, _ in updated.values()):
+            placements = self._resurvey(context, rearranged)
+            if not rearranged:
+                placements = [p for p in placements if p.path or p.source.session_uid in updated]
+        else:
+            self.survey.depsgraph = depsgraph
+            entries = (self.entries.get(obj.name_full) for obj, _ in updated.values())
+            placements = [_moved(entry.placement, depsgraph) for entry in entries if entry]
+        self._follow_shared_settings(context.scene)
+        for placement, authored, error in _read(self.survey, placements):
+            self._store(placement, authored, error)
+        for obj, reshaped in updated.values():
+            if reshaped and (obj.is_instancer or obj.type not in ("EMPTY", "LIGHT", "CAMERA")):
+                self._log(self._mesh_log, obj.name_full)
+        self._updated.clear()
+        self._is_stale = self._needs_survey = self._scene_updated = False
+
+    def _may_move_instances(self, obj: Object) -> bool:
+        return (
+            obj.session_uid in self._instanced
+            or obj.is_instancer
+            or any(modifier.type == "NODES" for modifier in obj.modifiers)
+        )
+
+    def _resurvey(self, context: Context, rearranged: bool) -> list[Placement]:
+        self.survey = Survey(context)
+        carriers = [p for p in self.survey.placements if p.is_object and carries_light(p.source)]
+        self._instanced = {o.session_uid for p in carriers if p.path for o in (p.source, p.owner)}
+        for name in self.entries.keys() - {placement.name for placement in carriers}:
+            del self.entries[name]
+            self._log(self._light_log, name)
+        if rearranged:
+            objects = (obj.original for obj in self.survey.depsgraph.ids if isinstance(obj, Object))
+            self._roles = {obj.session_uid: _role(obj) for obj in objects}
+            self._shown = _shown(context)
+            self.revision = self._hierarchy_revision = next(_revisions)
+        return carriers
+
+    def _follow_shared_settings(self, scene: Scene) -> None:
+        try:
+            shared = shared_settings(scene)
+        except InputError:
+            shared = LightDocument()  # each light that needs them then says what it lacks
+        if shared != self._shared:
+            self._shared = shared
+            for entry in [e for e in self.entries.values() if e.light is not e.authored]:
+                self._store(entry.placement, entry.authored, "")
+
+    def _store(self, placement: Placement, authored: Light | None, error: str) -> None:
+        light = None
+        if authored is not None:
+            try:
+                (light,) = self._shared.replace_unchecked({"lights": (authored,)}).resolved()
+            except InputError as problem:
+                cause = str(problem).removeprefix(place_in_list("light", 0, authored.name))
+                error = f'light "{placement.name}"{cause}'
+        old = self.entries.get(placement.name)
+        self.entries[placement.name] = Entry(placement, authored, light, error)
+        now = light, error, placement.matrix
+        if old is None or (old.light, old.error, old.placement.matrix) != now:
+            self._log(self._light_log, placement.name)
+
+    def _log(self, log: dict[str, int], name: str) -> None:
+        log.pop(name, None)  # keeps the log in the order of its revisions
+        log[name] = self.revision = next(_revisions)
+
+
+def watched(context: Context) -> Watch:
+    """The lights of the context's scene as they are now. Safe to call while drawing."""
+    key = context.scene.session_uid, context.view_layer.name
+    if key not in _watches:
+        _watches[key] = Watch()
+    watch = _watches[key]
+    watch._refresh(context)
+    return watch
+
+
+def _logged_after(log: dict[str, int], revision: int) -> list[str]:
+    return list(takewhile(lambda name: log[name] > revision, reversed(log)))
+
+
+def _shown(context: Context) -> tuple[Any, ...]:
+    """Which objects there are, and the unit. Blender reports these as it does a new selection."""
+    data = context.blend_data
+    return (
+        context.evaluated_depsgraph_get().objects.keys(),
+        arrays.read(data.objects, "session_uid", dtype=np.int32).tobytes(),
+        [(collection.hide_render, len(collection.objects)) for collection in data.collections],
+        meters_per_unit(context.scene),
+    )
+
+
+def _role(obj: Object) -> tuple[Any, ...]:
+    """What cannot change without bearing on other objects, or on which lights there are."""
+    return obj.name_full, obj.parent, obj.hide_render, obj.is_instancer, carries_light(obj)
+
+
+def _exists(obj: Object) -> bool:
+    try:
+        return bool(obj.name)
+    except ReferenceError:
+        return False
+
+
+def _moved(placement: Placement, depsgraph: Depsgraph) -> Placement:
+    obj = placement.source
+    matrix = obj.evaluated_get(depsgraph).matrix_world.copy()
+    return Placement(placement.name, obj, obj, matrix, placement.kind, None)
+
+
+def _read(
+    survey: Survey, placements: Sequence[Placement]
+) -> Iterator[tuple[Placement, Light | None, str]]:
+    """Reads in bulk, and halves the job to find a light that is invalid."""
+    try:
+        lights = placed_lights(survey, placements)
+    except InputError as error:
+        if len(placements) == 1:
+            yield placements[0], None, str(error)
+        else:
+            yield from _read(survey, placements[: len(placements) // 2])
+            yield from _read(survey, placements[len(placements) // 2 :])
+    else:
+        for placement, light in zip(placements, lights, strict=True):
+            yield placement, light, ""
+
+
+def _evaluated(scene: Scene, depsgraph: Depsgraph) -> None:
+    is_watched = _watches and depsgraph.mode == "VIEWPORT"
+    if is_watched and (watch := _watches.get((scene.session_uid, depsgraph.view_layer.name))):
+        watch._note(depsgraph)
+
+
+def _forget(*_: object) -> None:
+    _watches.clear()
+
+
+def register(undo: ExitStack) -> None:
+    undo.callback(_forget)
+
+
+HANDLERS = (
+    ("depsgraph_update_post", _evaluated),
+    ("frame_change_post", _evaluated),
+    *((name, _forget) for name in ("undo_post", "redo_post", "load_pre", "load_post")),
+)
