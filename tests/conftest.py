@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from support.extension import Blender, build_zip
+from support.tools import missing, require_tool
+
 SAMPLES = Path(__file__).resolve().parents[2] / "shared" / "samples"
 
 
@@ -10,7 +13,7 @@ SAMPLES = Path(__file__).resolve().parents[2] / "shared" / "samples"
 def samples():
     """The folder of public sample files, which is not part of the project."""
     if not SAMPLES.is_dir():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no public samples in {SAMPLES}")
+        missing(f"no public samples in {SAMPLES}")
     return SAMPLES
 
 
@@ -38,3 +41,18 @@ def run(capfd):
         return status, *capfd.readouterr()
 
     return run_command
+
+
+@pytest.fixture(scope="session")
+def blender(tmp_path_factory):
+    """The Blender program named by DRM_LIGHTS_BLENDER, or on the path, with the zip installed."""
+    program = require_tool(os.environ.get("DRM_LIGHTS_BLENDER", "blender"))
+    real = Blender(program, tmp_path_factory.mktemp("blender"))
+    version = "import sys; print('Python %d.%d' % sys.version_info[:2])"
+    python = (
+        real.run("--background", "--python-expr", version).stdout.split("Python ")[1].split()[0]
+    )
+    archive = build_zip(real.home, python)
+    real.run("--command", "extension", "install-file", "--repo=user_default", "--enable", archive)
+    assert (real.home / "extensions/user_default/drm_lights/__init__.py").exists()
+    return real

@@ -35,8 +35,10 @@ def cache_folder() -> Path:
     """
     core = Path(__file__).parents[1]
     digest = hashlib.sha256(f"{__name__} {numba.__version__}".encode())
-    for path in sorted(core.glob("shading/*.py")):
-        digest.update(path.read_bytes())
+    for path in sorted(core.rglob("*.py")):
+        source = path.read_bytes()
+        if path.parent.name in ("lights", "shading") or b"compiler import" in source:
+            digest.update(source)
     root = os.environ.get("DRM_LIGHTS_CACHE") or platformdirs.user_cache_dir("drm-lights", False)
     return Path(root, "kernels", digest.hexdigest()[:16])
 
