@@ -1,0 +1,66 @@
+"""The triangles of a scene that stop light."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from bpy.types import Mesh
+
+from ...core.rays import Casters
+from ...core.shading.placing import place_points
+from ..scene import arrays
+from ..scene.arrays import Indices
+from ..scene.survey import Placement, Survey
+
+_ALL = np.empty(0, np.int32)
+
+
+@dataclass
+class SceneTriangles:
+    casters: Casters
+    placements: Sequence[Placement]
+    firsts: Indices
+    """Placement i has the triangles from `firsts[i]` up to `firsts[i + 1]`."""
+
+    def placement_of(self, triangle: int) -> Placement:
+        return self.placements[int(np.searchsorted(self.firsts, triangle, "right")) - 1]
+
+
+def casts_shadows(placement: Placement) -> bool:
+    """The switch is Blender's own: Object Properties > Visibility > Ray Visibility > Shadow."""
+    return placement.source.visible_shadow and placement.owner.visible_shadow
+
+
+def scene_casters(survey: Survey) -> Casters:
+    """All that casts shadows, selected or not. It stays valid when the scene changes."""
+    return scene_triangles(survey).casters
+
+
+def scene_triangles(
+    survey: Survey, placements: Sequence[Placement] | None = None
+) -> SceneTriangles:
+    """The faces of these placements, or of all that cast shadows, in world meters."""
+    if placements is None:
+        placements = list(filter(casts_shadows, survey.placements))
+    solid = [(p, p.mesh) for p in placements if p.mesh is not None and p.mesh.polygons]
+    meshes = {mesh for _, mesh in solid}  # instances share theirs
+    local = {
+        mesh: (arrays.positions(mesh), arrays.corner_vertices(mesh)[triangle_corners(mesh)])
+        for mesh in meshes
+    }
+    firsts = np.cumsum([0, *(len(local[mesh][1]) for _, mesh in solid)])
+    vertices = np.empty((sum(len(local[mesh][0]) for _, mesh in solid), 3))
+    triangles, used = np.empty((firsts[-1], 3), np.int32), 0
+    for (placement, mesh), first in zip(solid, firsts, strict=False):
+        positions, own = local[mesh]
+        matrix = survey.to_meters(placement)
+        place_points(positions, _ALL, matrix, vertices[used : used + len(positions)])
+        outward = own[:, ::-1] if placement.matrix.is_negative else own
+        np.add(outward, used, out=triangles[first : first + len(own)])
+        used += len(positions)
+    return SceneTriangles(Casters(vertices, triangles), [p for p, _ in solid], firsts)
+
+
+def triangle_corners(mesh: Mesh) -> Indices:
+    """The three corners of each triangle, as Blender draws and exports the faces."""
+    return arrays.read(mesh.loop_triangles, "loops", 3, np.uint32).view(np.int32)
