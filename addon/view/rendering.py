@@ -1,0 +1,100 @@
+"""Pictures of a Blender scene. No render engine runs, and the scene stays as it was."""
+
+import math
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from bpy.types import Context, Object, Scene
+
+from ...core.errors import InputError
+from ...core.files import PathLike
+from ...core.lights import LightDocument
+from ...core.shading import Rig
+from ...core.viewing.camera import Camera
+from ...core.viewing.options import ViewOptions
+from ...core.viewing.rendering import Frame, Moment, frames
+from ...core.viewing.shots import LAST_FRAME, Shot
+from ..scene.modes import object_mode
+from ..scene.reading import scene_lights
+from ..scene.survey import Survey
+from ..scene.units import as_typed, seconds
+from ..scene.visibility import as_rendered
+from .staging import read_stage
+
+
+def render_scene(
+    context: Context,
+    output: PathLike,
+    shot: Shot | None = None,
+    options: ViewOptions | None = None,
+) -> list[Frame]:
+    """Write a PNG of the scene, or one for each frame of the shot."""
+    return list(scene_frames(context, Path(output), shot or Shot(), options or ViewOptions()))
+
+
+def scene_frames(
+    context: Context,
+    output: Path,
+    shot: Shot,
+    options: ViewOptions,
+    camera: Camera | Object | None = None,
+    extra_lights: LightDocument | None = None,
+) -> Iterator[Frame]:
+    """`render_scene` frame by frame. Close it to stop early."""
+    shot = shot.replace(size=shot.size or _resolution(context.scene))
+    moments = _moments(context, shot, options, camera, extra_lights or LightDocument())
+    with closing(moments):
+        yield from frames(moments, output, shot, options)
+
+
+def _moments(
+    context: Context,
+    shot: Shot,
+    options: ViewOptions,
+    camera: Camera | Object | None,
+    extra_lights: LightDocument,
+) -> Iterator[Moment]:
+    scene = context.scene
+    fps = scene.render.fps / as_typed(scene.render.fps_base)
+    with object_mode(context), ExitStack() as undo:
+        if moves := shot.frames is not None or shot.time is not None:
+            undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
+        for time in shot.times(fps, seconds(scene)):
+            if moves:
+                frame = min(max(round(1 + time * fps, 6), -LAST_FRAME), LAST_FRAME)
+                scene.frame_set(math.floor(frame), subframe=frame % 1)
+            with as_rendered(context):
+                survey = Survey(context)
+                document = scene_lights(survey, not extra_lights).document.merged(extra_lights)
+                stage = read_stage(survey, options)
+                if not (document or stage.bodies):
+                    raise InputError("There are no lights or meshes to render")
+                chosen = None if shot.has_own_camera else camera or scene.camera
+                if isinstance(chosen, Object):
+                    chosen = _camera(chosen, survey, shot)
+            yield Moment(Rig(document, time), stage, chosen)
+
+
+def _resolution(scene: Scene) -> tuple[int, int]:
+    render = scene.render
+    share = render.resolution_percentage / 100
+    return max(int(render.resolution_x * share), 1), max(int(render.resolution_y * share), 1)
+
+
+def _camera(obj: Object, survey: Survey, shot: Shot) -> Camera:
+    if obj.type != "CAMERA" or obj.data.type not in ("PERSP", "ORTHO"):
+        raise InputError(f'"{obj.name}" is not a perspective or orthographic camera')
+    assert shot.size is not None
+    evaluated, render = obj.evaluated_get(survey.depsgraph), survey.scene.render
+    projection = evaluated.calc_matrix_camera(
+        survey.depsgraph,
+        x=shot.size[0],
+        y=shot.size[1],
+        scale_x=render.pixel_aspect_x,
+        scale_y=render.pixel_aspect_y,
+    )
+    camera = Camera.from_matrices(evaluated.matrix_world, projection, shot.size, survey.unit)
+    if shot.field_of_view:
+        return Camera.aimed(camera.eye, camera.eye + camera.axes[2], shot.size, shot.field_of_view)
+    return camera

@@ -1,0 +1,90 @@
+"""A picture of lights over their scene. It needs neither Blender nor a graphics card."""
+
+import numpy as np
+
+from ..lights import Lights
+from ..shading import Rig
+from ..shading.compiler import in_parallel
+from .camera import Camera
+from .film import Pixels, develop
+from .glare import Glare, glare
+from .options import ViewOptions
+from .scenery import Scenery
+from .stage import Floats, Stage
+
+_RAYS_PER_TASK = 1 << 16
+_EDGE = 0.012  # between the square roots of neighboring pixels: about three steps in sRGB
+_EDGE_SAMPLES = np.array([(1, -3), (-1, 3), (5, 1), (-3, -5), (-5, 5), (-7, -1), (3, 7), (7, -7)])
+_EDGE_SAMPLES = 0.5 + _EDGE_SAMPLES / 16
+
+
+def picture(
+    lights: Lights | Rig,
+    camera: Camera,
+    stage: Stage | None = None,
+    options: ViewOptions | None = None,
+) -> Pixels:
+    """What the camera sees, as rows of sRGB bytes from the top down."""
+    return Painter(options or ViewOptions()).paint(Rig.of(lights), camera, stage or Stage())
+
+
+class Painter:
+    """Paints frame after frame, and traces surfaces again only when they may have changed."""
+
+    def __init__(self, options: ViewOptions) -> None:
+        self.options = options
+        self.lamps_seen = 0
+        """In the last frame."""
+        self._scenery = Scenery(Stage())
+        self._traced_for: object = None
+        self._surfaces = np.empty((0, 0, 3), np.float32)
+
+    def paint(self, rig: Rig, camera: Camera, stage: Stage) -> Pixels:
+        if stage != self._scenery.stage:
+            self._scenery, self._traced_for = Scenery(stage), None
+        conditions = (camera, self._scenery.needs_lights and _lighting(rig))
+        if conditions != self._traced_for:
+            self._surfaces, self._traced_for = self._trace(rig, camera), conditions
+        spots = self._unhidden(glare(rig, camera, self.options), rig, camera)
+        self.lamps_seen = len(spots.lamps)
+        return develop(self._surfaces, spots)
+
+    def _unhidden(self, spots: Glare, rig: Rig, camera: Camera) -> Glare:
+        origins, directions = camera.rays(spots.x, spots.y)
+        slack = np.minimum(spots.slack, spots.depths - camera.near)
+        ends = rig.lamps["location"][spots.lamps] - directions * slack[:, None]
+        return spots.only(~self._scenery.blocked(origins, ends))
+
+    def _trace(self, rig: Rig, camera: Camera) -> Floats:
+        """One ray for each pixel, and more where a pixel differs from its neighbor."""
+        width, height = camera.size
+        light = np.empty((height, width, 3), np.float32)
+        self._sample(light, np.arange(width * height), np.array([(0.5, 0.5)]), rig, camera)
+        tones = np.sqrt(np.minimum(light[..., 0] + light[..., 1] + light[..., 2], 3) / 3)
+        edges = np.zeros((height, width), np.bool_)
+        for marks, values in ((edges, tones), (edges.T, tones.T)):
+            steps = np.abs(np.diff(values, axis=0)) > _EDGE
+            marks[1:] |= steps
+            marks[:-1] |= steps
+        self._sample(light, np.flatnonzero(edges), _EDGE_SAMPLES, rig, camera)
+        return light
+
+    def _sample(
+        self, light: Floats, pixels: np.ndarray, offsets: np.ndarray, rig: Rig, camera: Camera
+    ) -> None:
+        def sample_some(some: np.ndarray) -> None:
+            y, x = np.divmod(some, camera.size[0])
+            rays = camera.rays((offsets[:, :1] + x).ravel(), (offsets[:, 1:] + y).ravel())
+            samples = self._scenery.light(*rays, rig, self.options)
+            light[y, x] = samples.reshape(len(offsets), -1, 3).mean(axis=0)
+
+        step = _RAYS_PER_TASK // len(offsets)
+        in_parallel(sample_some, (pixels[i : i + step] for i in range(0, len(pixels), step)))
+
+
+def _lighting(rig: Rig) -> object:
+    """Equal for two rigs that light surfaces alike."""
+    table = rig.tables.lights
+    lighting = np.flatnonzero(~table["is_point"] | table["illuminates"]).tolist()
+    lamps = rig.lamps[rig.lamps_of(lighting)]
+    return [rig.lights[i] for i in lighting], [lamps[name].tobytes() for name in lamps.dtype.names]
