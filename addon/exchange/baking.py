@@ -1,6 +1,7 @@
 """A bake from file to file."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from pathlib import Path
 
 import bpy
@@ -8,13 +9,17 @@ from bpy.types import Scene
 
 from ...core.baking.options import BakeOptions
 from ...core.baking.report import BakeReport
-from ...core.errors import located
+from ...core.errors import InputError, located
 from ...core.lights import LightDocument
 from ..bake.pipeline import bake
+from ..scene.reading import shared_settings
+from ..scene.units import as_typed
 from ..scene.writing import add_as_collection, set_variables
+from .dependencies import files_read
 from .files import open_scene, save_scene
 
 _ADDED = "drm_added_lights"
+_SHARED_SETTINGS = ("variables", "color_tables")
 
 
 def bake_file(
@@ -23,23 +28,77 @@ def bake_file(
     options: BakeOptions,
     lights: LightDocument | None,
     variables: Mapping[str, float],
+    *,
+    embed_lights: bool = True,
+    time: float | None = None,
+    on_read: Callable[[set[Path]], None] | None = None,
 ) -> BakeReport:
-    """Open, bake and save. The output holds `lights` too, in place of any added earlier."""
-    notes = open_scene(source)
+    """Open, bake and save. `lights` take the place of any that an earlier call added.
+
+    With `embed_lights` they become objects of the output; without, they only shine on it.
+    `on_read` is told of the files that the source draws on.
+    """
+    with files_read(source) if on_read else nullcontext(set[Path]()) as paths:
+        notes = open_scene(source)
+    if on_read:
+        on_read(paths)
     with located(source):
-        scene = bpy.context.scene
+        scene, outside = bpy.context.scene, LightDocument()
         if lights is not None:
-            _replace_added_lights(scene, lights)
-        set_variables(scene, variables)
-        report = bake(bpy.context, options)
+            _remove_added_lights(scene)
+            if embed_lights:
+                _add_lights(scene, lights)
+            else:
+                outside = lights
+        extra_lights = _apply_variables(scene, outside, variables)
+        if time is not None:
+            _go_to(scene, time)
+        report = bake(bpy.context, options, extra_lights)
     report.warnings += notes + save_scene(output)
     return report
 
 
-def _replace_added_lights(scene: Scene, lights: LightDocument) -> None:
-    bpy.data.batch_remove(
-        [block for block in (*scene.objects, *scene.collection.children) if _ADDED in block]
-    )
+def _add_lights(scene: Scene, lights: LightDocument) -> None:
+    before = {kind: len(getattr(scene.drm_lights, kind)) for kind in _SHARED_SETTINGS}
     collection = add_as_collection(lights, scene, "DRM Lights")
-    for block in (collection, *collection.objects):
-        block[_ADDED] = True
+    for obj in collection.objects:
+        obj[_ADDED] = True
+    collection[_ADDED] = {
+        kind: "\n".join(getattr(scene.drm_lights, kind).keys()[count:])
+        for kind, count in before.items()
+    }
+
+
+def _remove_added_lights(scene: Scene) -> None:
+    """Their variables and color tables go too, or the old values would outrank new ones."""
+    collections = [block for block in scene.collection.children if _ADDED in block]
+    for collection in collections:
+        for kind in _SHARED_SETTINGS:
+            entries = getattr(scene.drm_lights, kind)
+            for name in collection[_ADDED][kind].splitlines():
+                if name in entries:
+                    entries.remove(entries.find(name))
+    bpy.data.batch_remove(collections + [obj for obj in scene.objects if _ADDED in obj])
+
+
+def _apply_variables(
+    scene: Scene, outside: LightDocument, values: Mapping[str, float]
+) -> LightDocument:
+    """Set variables wherever they are defined. Returns the outside lights, ready to bake.
+
+    These are resolved by their own document, so that no tile can see them differently.
+    """
+    own = shared_settings(scene).variables
+    LightDocument(variables=outside.variables | own).with_variables(values)  # refuses unknown names
+    set_variables(scene, {name: values[name] for name in values.keys() & own})
+    changed = {"variables": outside.variables | dict(values)}
+    return LightDocument().replace_unchecked(
+        {"lights": outside.replace_unchecked(changed).resolved()}
+    )
+
+
+def _go_to(scene: Scene, time: float) -> None:
+    frame, subframe = divmod(1 + time * scene.render.fps / as_typed(scene.render.fps_base), 1)
+    if abs(frame) > scene.bl_rna.properties["frame_current"].hard_max:
+        raise InputError(f"the time of {time:g} s is beyond Blender's last frame")
+    scene.frame_set(int(frame), subframe=subframe)

@@ -1,0 +1,72 @@
+"""The other files that a scene file draws on, such as libraries, buffers and layers."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...core.errors import located
+from ...core.formats.kinds import kind_of
+
+_COMPANIONS = {".gltf": ".bin", ".obj": ".mtl"}
+_NOT_DATA = {"", ".py", ".pyc"}
+_watches: list[set[Path]] = []
+
+
+@contextmanager
+def files_read(source: Path) -> Iterator[set[Path]]:
+    """Open `source` inside this. Afterward the set holds the files that went into the scene."""
+    _watch_python()
+    paths: set[Path] = set()
+    _watches.append(paths)
+    try:
+        yield paths
+    finally:
+        _watches.pop()
+    paths.update(map(Path, bpy.utils.blend_paths(absolute=True)))
+    if find := _NATIVE_READERS.get(kind_of(source).name):
+        with located(source):
+            paths.update(find(source))
+
+
+def written_files(output: Path) -> list[Path]:
+    """An output, and the file beside it without which it is incomplete."""
+    companion = _COMPANIONS.get(output.suffix.lower())
+    return [output, output.with_suffix(companion)] if companion else [output]
+
+
+@cache
+def _watch_python() -> None:
+    """Readers that are written in Python show what they follow by opening it."""
+
+    def notice(event: str, arguments: tuple[Any, ...]) -> None:
+        if _watches and event == "open" and isinstance(arguments[0], str | Path):
+            path, flags = Path(arguments[0]), arguments[2]
+            if path.suffix not in _NOT_DATA and not flags & (os.O_WRONLY | os.O_RDWR):
+                _watches[-1].add(path)
+
+    sys.addaudithook(notice)
+
+
+def _material_libraries(source: Path) -> list[Path]:
+    names = re.findall(rb"\nmtllib[ \t]+([^\r\n]+)", b"\n" + source.read_bytes())
+    return [source.parent / os.fsdecode(name.strip(b'" ')) for name in names]
+
+
+def _layers(source: Path) -> list[Path]:
+    if not find_spec("pxr"):  # a Blender built without USD's Python modules
+        return []
+    from pxr import UsdUtils
+
+    layers, _, missing = UsdUtils.ComputeAllDependencies(str(source.resolve()))
+    return [Path(name) for name in (*(layer.realPath for layer in layers), *missing) if name]
+
+
+_NATIVE_READERS = {"obj": _material_libraries, "usd": _layers}

@@ -1,0 +1,1 @@
+"""Baking many scenes: which files, on which processes, and what became of each."""

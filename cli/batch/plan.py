@@ -1,0 +1,134 @@
+"""From files, folders and patterns to a source and an output for each scene."""
+
+import glob
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import takewhile
+from pathlib import Path
+
+from ...core.errors import InputError
+from ...core.formats.kinds import KINDS
+from .tasks import Task
+
+_SCENES = [kind for kind in KINDS if kind.name != "json"]
+READ_SUFFIXES = tuple(suffix for kind in _SCENES for suffix in kind.suffixes)
+WRITTEN_SUFFIXES = tuple(suffix for kind in _SCENES if kind.writable for suffix in kind.suffixes)
+
+
+def find_scenes(inputs: Sequence[Path], output: Path, lights: Path | None) -> dict[Path, Path]:
+    """Each scene once, with the folder in which the search for it began."""
+    found: dict[Path, tuple[Path, Path]] = {}
+    for given in inputs:
+        if given.is_dir() or (_is_pattern(given) and not given.exists()):
+            root, scenes = _search(given, output.resolve(), lights and lights.resolve())
+        else:
+            root, scenes = given.parent, [given]
+        for scene in scenes:
+            found.setdefault(absolute(scene), (scene, root))
+    return dict(found.values())
+
+
+def tasks_into_folder(
+    scenes: Mapping[Path, Path], folder: Path, suffix: str | None, made_from: Mapping[Path, Path]
+) -> list[Task]:
+    """Outputs mirror the inputs' tree. `made_from` gives the source of each earlier output."""
+    places = {absolute(scene): scene for scene in scenes}
+
+    def is_earlier_output(place: Path) -> bool:
+        source = made_from.get(place)
+        return source in places and made_from.get(source) != place
+
+    sources = {place: scene for place, scene in places.items() if not is_earlier_output(place)}
+    try:
+        top = os.path.commonpath([absolute(scenes[scene]) for scene in sources.values()])
+    except ValueError:
+        raise InputError("the scenes are on several drives; bake each drive by itself") from None
+    names = {
+        scene: _output_names(place.relative_to(top), suffix) for place, scene in sources.items()
+    }
+    uses = Counter(str(short).casefold() for short, _ in names.values())
+    return [
+        Task(scene, folder / (short if uses[str(short).casefold()] == 1 else long))
+        for scene, (short, long) in names.items()
+    ]
+
+
+def clash(
+    tasks: Sequence[Task], lights: Path | None, report: Path | None, in_place: bool
+) -> str | None:
+    """Why these files cannot be written without losing one, if they cannot."""
+    inputs = {_identity(path) for path in (lights, *(task.source for task in tasks)) if path}
+    writers: dict[object, Path] = {}
+    for task in tasks:
+        target = _identity(task.output)
+        if target == _identity(task.source):
+            if not in_place:
+                return f"{task.output} is also an input; add --in-place to replace it"
+        elif target in inputs:
+            return f"{task.output} is an input, and would be replaced by the bake of {task.source}"
+        if writers.setdefault(target, task.source) != task.source:
+            return f"{writers[target]} and {task.source} would both be written to {task.output}"
+    if report and _identity(report) in inputs | writers.keys():
+        return f"the report {report} is also an input or an output"
+    return None
+
+
+def _search(given: Path, output: Path, lights: Path | None) -> tuple[Path, list[Path]]:
+    if given.is_dir():
+        root, matches = given, [given]
+    else:
+        root = Path(*takewhile(lambda part: not _is_pattern(part), given.parts))
+        matches = [Path(match) for match in glob.glob(str(given), recursive=True)]  # noqa: PTH207
+    holds_output = root.resolve() in output.parents
+    scenes = [
+        path
+        for path in sorted(set(_files_in(matches)))
+        if path.name.lower().endswith(READ_SUFFIXES)
+        and (place := path.resolve()) != lights
+        and not (holds_output and output in place.parents)
+    ]
+    if not scenes:
+        raise InputError(f"{given}: no scenes found; looked for {' '.join(READ_SUFFIXES)}")
+    return root, scenes
+
+
+def _files_in(paths: Iterable[Path]) -> Iterator[Path]:
+    """Hidden names are passed over: they are unfinished writes and other programs' litter."""
+
+    def refuse(error: OSError) -> None:
+        raise InputError(f"{error.filename}: {error.strerror}")
+
+    for path in paths:
+        if not path.is_dir():
+            yield path
+            continue
+        for folder, folders, names in os.walk(path, onerror=refuse):
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            yield from (Path(folder, name) for name in names if not name.startswith("."))
+
+
+def _output_names(name: Path, suffix: str | None) -> tuple[Path, Path]:
+    """The usual name, and one that keeps `tile.obj` apart from `tile.ply`."""
+    suffix = suffix or (name.suffix if name.suffix.lower() in WRITTEN_SUFFIXES else ".blend")
+    if name.suffix.lower() == suffix.lower():
+        return name, name
+    return name.with_suffix(suffix), name.with_name(name.name + suffix)
+
+
+def _is_pattern(path: Path | str) -> bool:
+    return not set(str(path)).isdisjoint("*?[")
+
+
+def absolute(path: Path) -> Path:
+    """Without `..`, but with links as they are, so that a linked tile keeps its name."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
+
+
+def _identity(path: Path) -> object:
+    """The same for all the names of one file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return os.path.normcase(path.resolve())
+    return status.st_dev, status.st_ino

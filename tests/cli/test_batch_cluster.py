@@ -1,0 +1,79 @@
+"""`--scheduler`, on a real Dask scheduler and two workers on the loopback interface."""
+
+import json
+import os
+import socket
+from contextlib import ExitStack
+from pathlib import Path
+
+import dask
+import distributed
+import pytest
+
+from support.batches import files_in, level_in, save_sun, save_tile, started, statuses, wait_for
+
+ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """The scheduler's address, a client, and the process of each worker by its name."""
+    file = tmp_path / "scheduler.json"
+    with ExitStack() as stack:
+
+        def start(role, *options):
+            options += (*ON_LOOPBACK, "--scheduler-file", file)
+            return stack.enter_context(started(role, *options, module="dask"))
+
+        start("scheduler", "--port", 0)
+        options = ("--nthreads", 1, "--no-nanny", "--local-directory", tmp_path / "dask")
+        workers = {name: start("worker", "--name", name, *options) for name in ("one", "two")}
+        address = json.loads(wait_for(lambda: file.exists() and file.read_text()))["address"]
+        client = stack.enter_context(distributed.Client(address, set_as_default=False))
+        client.wait_for_workers(2, timeout=120)
+        yield address, client, workers
+
+
+@pytest.mark.skipif(os.name == "nt", reason="holds a worker up with a named pipe")
+def test_a_batch_survives_the_death_of_a_worker(cluster, scene, tmp_path, monkeypatch):
+    address, client, workers = cluster
+    monkeypatch.chdir(tmp_path)  # which is not the workers' folder
+    save_sun(tmp_path / "sun.json")
+    names = [f"{number}.blend" for number in range(8)]
+    for name in names:
+        save_tile(tmp_path / "tiles" / name)
+    Path("tiles/corrupt.blend").write_text("not a scene")
+    held = Path("tiles/4.blend")
+    held.rename("4.blend")
+    os.mkfifo(held)
+
+    command = ["bake", "tiles", "-o", "out", "--lights", "sun.json", "--report", "report.json"]
+    with started(*command, "--scheduler", address) as batch:
+        held.open("wb").close()  # returns once a worker has reached this tile
+        wait_for(lambda: list(Path("out").glob("[0-9].blend")))
+        busy = next(
+            worker
+            for worker, keys in client.processing().items()
+            if any(key.endswith("-4") for key in keys)
+        )
+        victim = workers.pop(client.scheduler_info()["workers"][busy]["name"])
+        Path("4.blend").replace(held)
+        for process in (victim, *victim.children()):
+            process.kill()
+        _, messages = batch.communicate()
+
+    assert batch.returncode == 1, messages
+    assert statuses(Path("report.json")) == ["baked"] * 8 + ["failed"]
+    assert files_in(tmp_path / "out") == names
+    assert {level_in(tmp_path / "out" / name) for name in names} == {0.5}
+    assert len(client.nthreads()) == 1
+    assert [worker.children() for worker in workers.values()] == [[]]
+
+
+def test_a_scheduler_that_does_not_answer_is_named(run, tmp_path):
+    with socket.socket() as silent, dask.config.set({"distributed.comm.timeouts.connect": "1s"}):
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        status, _, messages = run("bake", "a.blend", "-o", tmp_path, "--scheduler", address)
+    assert status == 1
+    assert f"error: {address}: cannot reach the scheduler" in messages
