@@ -61,6 +61,8 @@ def _material_libraries(source: Path) -> list[Path]:
 
 
 def _layers(source: Path) -> list[Path]:
+    if hasattr(bpy.utils, "expose_bundled_modules"):  # from Blender 4.4
+        bpy.utils.expose_bundled_modules()
     if not find_spec("pxr"):  # a Blender built without USD's Python modules
         return []
     from pxr import UsdUtils

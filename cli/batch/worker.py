@@ -137,7 +137,7 @@ def _send(message: object, pipe: IO[bytes]) -> None:
 
 def _command() -> list[str]:
     start = f"import importlib; importlib.import_module({__name__!r}).serve()"
-    if "bpy" in sys.modules and (binary := sys.modules["bpy"].app.binary_path):
+    if (bpy := sys.modules.get("bpy")) and (binary := bpy.app.binary_path):
         options = ["--background", "--disable-autoexec", "--python-exit-code", "1"]
         return [binary, *options, "--python-expr", start]
     # -P keeps the working folder, which holds the user's files, off the module path.

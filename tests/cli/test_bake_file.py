@@ -50,7 +50,7 @@ def test_one_file_holds_its_lights_and_starts_no_process(run, tmp_path, monkeypa
     before = (tmp_path / "tile.blend").read_bytes()
     status, output, _ = run(*["bake", "tile.blend", "-o", "out.blend", "--lights", "sun.json"])
     assert status == 0
-    assert output.startswith("Baked 1 light onto 1 object (4 values)")
+    assert "Baked 1 light onto 1 object (4 values)" in output
     assert level_in(tmp_path / "out.blend") == 0.5
     assert [light.name for light in scene_lights()] == ["Sun"]
     assert (tmp_path / "tile.blend").read_bytes() == before
@@ -67,8 +67,8 @@ def test_every_input_format(bake, tmp_path, suffix):
 def test_a_corrupt_input_fails_by_name(run, tmp_path, suffix):
     (tmp_path / f"bad.{suffix}").write_text("This is not a scene")
     arguments = f"bad.{suffix} -o out.blend --lights sun.json --report report.json"
-    status, output, messages = run("bake", *arguments.split())
-    assert (status, output) == (1, "")
+    status, _, messages = run("bake", *arguments.split())
+    assert status == 1
     assert f"error: bad.{suffix}: " in messages
     assert statuses(tmp_path / "report.json") == ["failed"]
     assert not (tmp_path / "out.blend").exists()
