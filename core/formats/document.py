@@ -44,7 +44,10 @@ def from_json(content: Any) -> LightDocument:
     if version != VERSION:
         raise InputError(f"version: must be the number {VERSION}, not {version!r:.80}")
     values.pop("$schema", None)
-    document = LightDocument.from_json(values)
+    try:
+        document = LightDocument.from_json(values)
+    except InputError as error:  # "lights: light 3" says the same twice
+        raise InputError(str(error).replace("lights: light ", "light ", 1)) from None
     document.resolved()  # so that a wrong table or variable name shows now, with its file
     return document
 

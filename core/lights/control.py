@@ -64,5 +64,10 @@ def _parse(expression: str) -> tuple[ast.expr, list[str]]:
                 f'"{expression:.80}" may hold only numbers, variables, + - * / %, comparisons, '
                 "and, or, not, if-else, abs, min and max"
             )
-    names = {node.id for node in nodes if isinstance(node, ast.Name)}
-    return tree, sorted(names - _FUNCTIONS.keys() - _CONSTANTS.keys())
+    called = [node.func for node in nodes if isinstance(node, ast.Call)]
+    names = {
+        node.id
+        for node in nodes
+        if isinstance(node, ast.Name) and not (node in called and node.id in _FUNCTIONS)
+    }
+    return tree, sorted(names - _CONSTANTS.keys())

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass
 from typing import Any, ClassVar, Self, dataclass_transform, get_type_hints
 
 from ..errors import InputError, unknown
@@ -15,6 +15,7 @@ class Record:
 
     FIELDS: ClassVar[dict[str, Field]] = {}
     DEFAULTS: ClassVar[dict[str, Any]] = {}
+    REQUIRED: ClassVar[list[str]] = []
     CLASS: ClassVar[str] = ""
     """The `class` of the record in a document, where several kinds can stand in one place."""
 
@@ -24,6 +25,7 @@ class Record:
         fields = dataclasses.fields(cls)  # type: ignore[arg-type]
         cls.FIELDS = {field.name: hints[field.name].__metadata__[0] for field in fields}
         cls.DEFAULTS = {field.name: field.default for field in fields}
+        cls.REQUIRED = [f.name for f in fields if f.default is f.default_factory is MISSING]
 
     def __post_init__(self) -> None:
         values, defaults = self.__dict__, self.DEFAULTS
@@ -64,6 +66,9 @@ class Record:
             if name in arguments:
                 raise InputError(f'"{name}" is given twice')
             arguments[name] = value
+        for name in cls.REQUIRED:
+            if name not in arguments:
+                raise InputError(f"{name}: is missing")
         return cls(**arguments)
 
     def to_json(self) -> dict[str, Any]:
@@ -76,13 +81,13 @@ class Record:
         properties = {}
         for name, field in cls.FIELDS.items():
             properties[name] = {"description": field.description} | field.schema()
-            if cls.DEFAULTS[name] not in (None, dataclasses.MISSING):
+            if cls.DEFAULTS[name] not in (None, MISSING):
                 properties[name]["default"] = field.to_json(cls.DEFAULTS[name])
         schema = {"type": "object", "properties": properties, "additionalProperties": False}
         if cls.CLASS:
             schema["properties"] = {"class": {"const": cls.CLASS}} | properties
-            schema["required"] = ["class"]
-        return schema
+        required = ["class", *cls.REQUIRED] if cls.CLASS else cls.REQUIRED
+        return schema | ({"required": required} if required else {})
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,7 @@ SAMPLES = layout(**dict.fromkeys(("x", "y", "z", "d", "primary", "secondary"), (
 Weights = tuple[f32, f32]
 
 _SMALLEST_DIVISOR = f32(1e-6)
+_NARROWEST = f32(1e-7)  # keeps the square of a distance over a width finite
 # Keeps the point straight behind inside a lobe of 360 degrees, which has no edge.
 _ALMOST_BEHIND = f32(179.9999)
 
@@ -57,7 +58,10 @@ def _equation(at_point: Callable[[Row, f32, f32, f32, f32], Weights]) -> Callabl
 
 @inlined
 def _half_widths(light: Row) -> tuple[f32, f32]:
-    return light.lobe_horizontal_width * HALF, light.lobe_vertical_width * HALF
+    return (
+        larger(light.lobe_horizontal_width * HALF, _NARROWEST),
+        larger(light.lobe_vertical_width * HALF, _NARROWEST),
+    )
 
 
 @inlined

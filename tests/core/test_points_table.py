@@ -1,0 +1,56 @@
+import pytest
+
+from drm_lights import InputError
+from drm_lights.core.formats.points import read_points
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_text(text):
+        (tmp_path / "points.csv").write_bytes(text.encode())
+        return read_points(tmp_path / "points.csv")
+
+    return read_text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x,y,z\n1.5,2,3\n4,5,-6\n",
+        "\ufeffX;Y;Z\r\n1,5;2;3\r\n4;5;-6\r\n",
+        "Survey of the apron, north\n\nx\ty\tz\n\n1.5\t2\t3\n\t\t\n4\t5\t-6",
+        'name, Z (m), "x", y,\n"A, west", 3, 1.5, 2,\nB, -6, 4, 5,\n',
+        "  x    y  z\n  1.5  2  3\n# checked\n  4    5 \N{MINUS SIGN}6 \n",
+        "1.5,2,3\n4,5,-6\n",
+        'x,y,z\n"1,5",2,3\n4,5,-6\n',
+    ],
+)
+def test_tables_as_people_save_them(read, text):
+    assert read(text).points.tolist() == [[1.5, 2, 3], [4, 5, -6]]
+
+
+def test_a_row_may_leave_out_its_normal(read):
+    assert read("x,y,z,nx,ny,nz\n0,0,0,0,1,0\n1,1,1,,,\n").normals.tolist() == [
+        [0, 1, 0],
+        [0, 0, 0],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("x,y,z\n1,2,3\n\n1,two,3\n", 'line 4, column y: "two" is not a number'),
+        ("x,y,z\n1,2\n", "line 2, column z"),
+        ("x,y,z\n1,5,2,3\n", "line 2: has 4 values for 3 columns"),
+        ("x,y,z\n1,2,nan\n", "line 2, column z.*must be a number"),
+        ('x,y,z\n"1,234",2,3\n', "line 2, column x.*ambiguous"),
+        ("x;y;z\n1.234,5;2;3\n", "line 2, column x.*ambiguous"),
+        ("x,y,z,nx\n1,2,3,4\n", 'column "ny" is missing'),
+        ("x,y,z,x\n1,2,3,4\n", 'column "x" appears twice'),
+        ("lat,lon\n1,2\n", "no header"),
+        ("x,y,z\n", "no points"),
+    ],
+)
+def test_a_bad_table_is_refused_with_its_place(read, text, message):
+    with pytest.raises(InputError, match=f"points.csv: .*{message}"):
+        read(text)
