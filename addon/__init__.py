@@ -16,6 +16,7 @@ import bpy
 # and may define register(undo), which pushes onto an ExitStack whatever reverses it.
 _MODULES = (
     "scene.properties",
+    "scene.watch",
     "bake.properties",
     "ui",
     "gizmos",
