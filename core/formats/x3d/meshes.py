@@ -1,0 +1,139 @@
+"""Meshes as Shape nodes."""
+
+import os
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...scene import Material, Mesh
+from ...wording import counted
+from .frames import y_up
+from .metadata import Annotator, Label
+from .polygons import Indices, ranks_in, starts_of
+from .printing import spelled
+from .tree import Element
+
+
+class ShapeWriter:
+    """A mesh gives one shape for each material, and the same shapes each time it is placed."""
+
+    def __init__(self, annotator: Annotator, folder: Path, is_vrml: bool) -> None:
+        self._annotator, self._folder, self._is_vrml = annotator, folder, is_vrml
+        self._shapes: dict[Mesh, list[Element]] = {}
+        self._has_colors = self._has_lost_alpha = False
+        self._clipped = 0
+
+    def shapes(self, mesh: Mesh, name: str) -> list[Element]:
+        if mesh not in self._shapes:
+            self._shapes[mesh] = self._new_shapes(mesh, name) if len(mesh.positions) else []
+        return self._shapes[mesh]
+
+    def notes(self) -> list[str]:
+        notes = {
+            "Vertex colors are written in linear RGB": self._has_colors,
+            f"Colors end at 1 in this format: {counted(self._clipped, 'value')} clipped": (
+                self._clipped
+            ),
+            "VRML97 has no alpha for vertex colors, so it is left out": self._has_lost_alpha,
+        }
+        return [note for note, applies in notes.items() if applies]
+
+    def _new_shapes(self, mesh: Mesh, name: str) -> list[Element]:
+        nodes = {"coord": Element("Coordinate", fields={"point": y_up(mesh.positions)})}
+        if not len(mesh.face_sizes):
+            if mesh.colors is not None:
+                nodes["color"] = self._color_node(mesh.colors)
+            points = Element("PointSet", fields={key: [node] for key, node in nodes.items()})
+            return [self._shape(mesh, name, points, 0)]
+        indices = {"coord": mesh.corner_vertices}
+        if mesh.colors is not None:
+            colors, indices["color"] = _by_vertex(mesh, mesh.colors)
+            nodes["color"] = self._color_node(colors)
+        if mesh.normals is not None:
+            normals, indices["normal"] = _by_vertex(mesh, mesh.normals)
+            nodes["normal"] = Element("Normal", fields={"vector": y_up(normals)})
+        if mesh.uvs is not None:
+            uvs, indices["texCoord"] = _by_vertex(mesh, mesh.uvs)
+            nodes["texCoord"] = Element("TextureCoordinate", fields={"point": uvs})
+        for node in nodes.values():
+            self._annotator.named(node, f"{name}_{node.type}")
+        shapes = []
+        for slot, sizes, corners in _by_material(mesh):
+            fields: dict[str, Any] = {"solid": "false", "convex": spelled(bool(sizes.max() <= 4))}
+            for key, index in indices.items():
+                if key == "coord" or index is not mesh.corner_vertices:
+                    fields[f"{key}Index"] = np.insert(index[corners], np.cumsum(sizes), -1)
+            fields |= {key: [node] for key, node in nodes.items()}
+            shapes.append(self._shape(mesh, name, Element("IndexedFaceSet", fields=fields), slot))
+        return shapes
+
+    def _color_node(self, colors: NDArray[np.float32]) -> Element:
+        is_opaque = bool((colors[:, 3] == 1).all())
+        self._has_colors = True
+        self._has_lost_alpha |= self._is_vrml and not is_opaque
+        if is_opaque or self._is_vrml:
+            return Element("Color", fields={"color": self._fitted(colors[:, :3])})
+        return Element("ColorRGBA", fields={"color": self._fitted(colors)})
+
+    def _fitted(self, colors: NDArray[Any]) -> NDArray[Any]:
+        self._clipped += int(np.count_nonzero((colors > 1 + 1e-6) | (colors < 0)))
+        return colors.clip(0, 1)
+
+    def _shape(self, mesh: Mesh, name: str, geometry: Element, slot: int) -> Element:
+        has_material = 0 <= slot < len(mesh.materials)
+        material = mesh.materials[slot] if has_material else Material()
+        label = Label(name=material.name, has_material=has_material)
+        look = {}
+        if mesh.is_baked and mesh.colors is not None:
+            # Without a Material a shape is unlit, so the lights are not applied a second time.
+            label = label.replace(color=tuple(material.color) if has_material else ())
+        else:
+            *color, alpha = self._fitted(np.array(material.color))
+            fields = {"diffuseColor": spelled(color), "transparency": spelled(1 - alpha)}
+            look["material"] = [Element("Material", fields=fields)]
+        if material.texture:
+            look["texture"] = [
+                Element("ImageTexture", fields={"url": [self._url(material.texture)]})
+            ]
+        appearance = {"appearance": [Element("Appearance", fields=look)]} if look else {}
+        shape = Element("Shape", fields=appearance | {"geometry": [geometry]})
+        return self._annotator.annotated(shape, f"{name}_shape", label)
+
+    def _url(self, path: Path) -> str:
+        if path.drive != self._folder.drive:
+            return quote(path.as_posix(), safe="/:")
+        return quote(Path(os.path.relpath(path, self._folder)).as_posix())
+
+
+def _by_vertex(mesh: Mesh, values: NDArray[Any]) -> tuple[NDArray[Any], Indices]:
+    """A value for each vertex, then those of corners that differ; and each corner's index."""
+    vertices = mesh.corner_vertices
+    last_corner = np.zeros(len(mesh.positions), np.int64)
+    last_corner[vertices] = np.arange(len(vertices))
+    shared = values.take(last_corner, axis=0)
+    differs = shared.take(vertices, axis=0) != values
+    if not differs.any():
+        return shared, vertices
+    own = np.flatnonzero(differs.any(axis=1))
+    indices = vertices.copy()
+    indices[own] = len(shared) + np.arange(len(own))
+    return np.concatenate([shared, values[own]]), indices
+
+
+def _by_material(mesh: Mesh) -> list[tuple[int, Indices, Indices | slice]]:
+    """Each slot that is in use, with the sizes of its faces and their corners."""
+    slots, sizes = mesh.face_materials, mesh.face_sizes
+    if slots is None or (slots == slots[0]).all():
+        return [(0 if slots is None else int(slots[0]), sizes, slice(None))]
+    order, starts = np.argsort(slots, kind="stable"), starts_of(sizes)
+    return [
+        (
+            int(slots[faces[0]]),
+            sizes[faces],
+            starts[faces].repeat(sizes[faces]) + ranks_in(sizes[faces]),
+        )
+        for faces in np.split(order, np.flatnonzero(np.diff(slots[order])) + 1)
+    ]

@@ -1,0 +1,170 @@
+"""A file as a `Scene`."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ...errors import InputError, located
+from ...files import PathLike
+from ...lights import Light, LightDocument, Source
+from ...scene import Node, Scene
+from ..annotations import read_light, read_shared, with_lights
+from . import lights
+from .frames import Array, parent_from_local
+from .graph import Graph
+from .loading import Loader
+from .metadata import Placement, annotation_of, label_of, placement_in
+from .shapes import Shapes
+from .tree import MARK, Element
+
+
+def read_scene(path: PathLike) -> Scene:
+    """Read X3D or VRML97. The encoding, and gzip, are told from the content."""
+    # Numbers that overflow are refused where they end up.
+    with located(path), np.errstate(all="ignore"):
+        loader = Loader()
+        return _Reader(loader, Graph(loader, loader.load(Path(path)).roots)).scene()
+
+
+@dataclass(frozen=True)
+class _Place:
+    """Inside a group. The root's name is ""."""
+
+    group: str = ""
+    world_from_local: Array = field(default_factory=lambda: np.eye(4))
+    fence: str = ""
+    """The Layer or Inline that global lights do not leave."""
+    names: dict[str, str] = field(default_factory=dict)
+    """What the annotated nodes of this copy of a file have come to be called."""
+
+
+class _Found(NamedTuple):
+    light: Light
+    place: _Place
+    scope: str
+    placement: Placement | None
+
+
+class _Reader:
+    def __init__(self, loader: Loader, graph: Graph) -> None:
+        self._loader, self._graph, self._shapes = loader, graph, Shapes(loader)
+        self._nodes: list[Node] = []
+        self._found: list[_Found] = []
+        self._counts: dict[str, int] = {}
+        self._matrices: dict[Element, Array] = {}
+
+    def scene(self) -> Scene:
+        self._fill(self._graph.root, _Place(), None)
+        shared = LightDocument()
+        for file in self._loader.files.values():
+            if MARK in file.annotations:
+                shared = shared.merged(read_shared(file.annotations[MARK]))
+        self._found.sort(key=lambda found: found.placement.index if found.placement else np.inf)
+        settled = [_settled(found) for found in self._found]
+        parents = {index: parent for index, (_, parent) in enumerate(settled) if parent}
+        document = with_lights(shared, (light for light, _ in settled))
+        return Scene(document, self._nodes, parents, self._loader.notes())
+
+    def _fill(self, group: Element, place: _Place, node: Node | None) -> None:
+        children = self._graph.children[group]
+        meshes = self._shapes.meshes([child for child in children if child.type == "Shape"])
+        if node and len(meshes) == 1:
+            node.mesh = meshes.pop()[1]
+        for name, mesh in meshes:
+            matrix = place.world_from_local.copy()
+            self._nodes.append(Node(self._unique(name), place.group or None, matrix, mesh))
+        for child in children:
+            if child in self._graph.children:
+                self._group(child, place)
+            elif child.type in lights.CLASSES:
+                with located(child.place):
+                    self._light(child, place)
+            elif child.type != "Shape" and not _is_bookkeeping(child):
+                self._loader.leave_out(child)
+
+    def _group(self, element: Element, outer: _Place) -> None:
+        with located(element.place):
+            if element not in self._matrices:
+                self._matrices[element] = parent_from_local(element)
+            matrix = outer.world_from_local @ self._matrices[element]
+            if not np.abs(matrix).max() < 1e30:
+                raise InputError("its transform, with those above it, is too large")
+            label = label_of(element)
+            name = self._unique((label and label.name) or element.name or element.type)
+            place = replace(outer, group=name, world_from_local=matrix)
+            if element.type == "Inline":
+                place = replace(place, names={})
+            if _keeps_lights_in(element):
+                place = replace(place, fence=name)
+        if label:
+            place.names.setdefault(label.name, name)
+        node, light_count = Node(name, outer.group or None, matrix), len(self._found)
+        self._nodes.append(node)
+        self._fill(element, place, node)
+        if self._nodes[-1] is node and not (node.mesh or label or len(self._found) > light_count):
+            self._nodes.pop()
+
+    def _light(self, element: Element, place: _Place) -> None:
+        annotation = annotation_of(element)
+        record = read_light(annotation) if annotation else None
+        if annotation and record is None:
+            return
+        for name in sorted(element.fields.keys() - lights.KNOWN_FIELDS):
+            self._loader.note("These fields of lights are left out", f"{name:.80}")
+        local, placement = lights.read_native(element), None
+        try:
+            light: Light = local.transformed(place.world_from_local.tolist())
+        except InputError:
+            self._loader.note("Lights that are scaled to nothing are left out", local.name)
+            return
+        if annotation and record is not None:
+            placement = placement_in(annotation)
+            light = lights.restored(record, placement, local, place.world_from_local)
+        scope = place.fence if lights.is_global(element) else place.group
+        # `replace` checks that the transform has left every field in range.
+        self._found.append(_Found(light.replace(), place, scope, placement))
+
+    def _unique(self, stem: str) -> str:
+        name = stem = stem[:900]
+        while name in self._counts:
+            self._counts[stem] += 1
+            name = f"{stem}.{self._counts[stem]:03}"
+        self._counts[name] = 0
+        return name
+
+
+def _keeps_lights_in(group: Element) -> bool:
+    if group.type == "Inline":
+        return not group.flag("global", group.file.version < (4, 0))
+    return group.type == "Layer"
+
+
+def _is_bookkeeping(element: Element) -> bool:
+    """Whether nothing of the scene goes with the node."""
+    if element.type == "NavigationInfo":
+        return element.name == f"{MARK}_view"
+    return element.type == "WorldInfo" or element.type.startswith("Metadata")
+
+
+def _settled(found: _Found) -> tuple[Light, str]:
+    """The light with its scope, and its parent. Both follow a move to another group."""
+    light, place, scope, written = found
+    if written is None:
+        return _scoped(light, (scope,) if scope else ()), place.group
+    is_moved = place.names.get(written.group, "") != place.group
+    parent = place.group if is_moved else place.names.get(written.parent, "")
+    if not isinstance(light, Source):
+        return light, parent
+    attached = [
+        (place.group or name) if name == written.group else place.names.get(name, name)
+        for name in light.attached_to
+    ]
+    light = light.replace_unchecked({"attached_to": tuple(dict.fromkeys(attached))})
+    is_as_written = scope == place.group != "" if written.is_scoped else not scope
+    return light if is_as_written else _scoped(light, (scope,) if scope else ()), parent
+
+
+def _scoped(light: Light, groups: tuple[str, ...]) -> Light:
+    return light.replace_unchecked({"apply_to_children": bool(groups), "attached_to": groups})

@@ -1,0 +1,143 @@
+"""Shapes as meshes with materials."""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ...errors import located
+from ...scene import Material, Mesh
+from .frames import rotation_matrix
+from .geometry import Geometries
+from .loading import MOST_CORNERS, Loader
+from .metadata import label_of
+from .polygons import CORNER_VALUES, without_loose_vertices
+from .tree import Budget, Element
+
+_COLOR_FIELDS = {
+    "Material": ("diffuseColor", 0.8),
+    "PhysicalMaterial": ("baseColor", 1.0),
+    "TwoSidedMaterial": ("diffuseColor", 0.8),
+    "UnlitMaterial": ("emissiveColor", 1.0),
+}
+_TEXTURE_FIELDS = ("diffuseTexture", "baseTexture", "emissiveTexture")
+_PLAIN = Material()
+
+
+class _Part(NamedTuple):
+    name: str
+    mesh: Mesh
+    material: Material | None
+    is_ours: bool
+
+
+class Shapes:
+    """Reads shapes. Those that are used again give the same meshes."""
+
+    def __init__(self, loader: Loader) -> None:
+        self._loader = loader
+        self._geometries = Geometries(loader)
+        self._corners = Budget("face corners", MOST_CORNERS)
+        self._bare: dict[Element, Mesh | None] = {}
+        self._parts: dict[Element, _Part | None] = {}
+        self._meshes: dict[tuple[Element, ...], Mesh] = {}
+
+    def meshes(self, shapes: list[Element]) -> list[tuple[str, Mesh]]:
+        """With names. The shapes of a group that share their points are one mesh."""
+        alike: dict[object, dict[Element, _Part]] = defaultdict(dict)
+        for shape in shapes:
+            if shape not in self._parts:
+                self._parts[shape] = self._part(shape)
+            if part := self._parts[shape]:
+                mesh = part.mesh
+                has = [getattr(mesh, name) is None for name in CORNER_VALUES]
+                key = (id(mesh.positions), mesh.is_baked, *has) if len(mesh.face_sizes) else shape
+                alike[key][shape] = part
+        meshes = []
+        for members in alike.values():
+            parts = list(members.values())
+            if (key := tuple(members)) not in self._meshes:
+                self._corners.spend(sum(len(part.mesh.corner_vertices) for part in parts))
+                self._meshes[key] = _joined(parts)
+            meshes.append((parts[0].name, self._meshes[key]))
+        return meshes
+
+    def _part(self, shape: Element) -> _Part | None:
+        child = self._loader.child
+        geometry = child(shape, "geometry")
+        if geometry is None:
+            return None
+        if geometry not in self._bare:
+            self._bare[geometry] = self._geometries.mesh(geometry)
+        if (mesh := self._bare[geometry]) is None:
+            return None
+        appearance = child(shape, "appearance", "Appearance")
+        surface = child(appearance, "material", *_COLOR_FIELDS)
+        with located(shape.place):
+            label = label_of(shape)
+            material = self._material(appearance, surface)
+            mapping = child(appearance, "textureTransform", "TextureTransform")
+            if mapping and mesh.uvs is not None:
+                self._corners.spend(len(mesh.uvs))
+                mesh = replace(mesh, uvs=_mapped(mesh.uvs, mapping))
+        if label and label.has_material:
+            material = replace(material, name=label.name)
+            if surface is None and len(label.color) == 4:
+                red, green, blue, alpha = label.color
+                material = replace(material, color=(red, green, blue, alpha))
+        is_unlit = surface is None or surface.type == "UnlitMaterial"
+        mesh = replace(mesh, is_baked=is_unlit and mesh.colors is not None)
+        has_material = material != _PLAIN or (label and label.has_material)
+        name = shape.name or geometry.name or geometry.type
+        return _Part(name, mesh, material if has_material else None, label is not None)
+
+    def _material(self, appearance: Element | None, surface: Element | None) -> Material:
+        if appearance is None:
+            return _PLAIN
+        loader = self._loader
+        image = loader.child(appearance, "texture", "ImageTexture")
+        for name in _TEXTURE_FIELDS:
+            image = image or loader.child(surface, name, "ImageTexture")
+        read = {"material", "texture", "textureTransform", "metadata", *_TEXTURE_FIELDS}
+        for owner in filter(None, (appearance, surface)):
+            for name in owner.fields.keys() - read:
+                for element in owner.elements(name):
+                    loader.leave_out(element)
+        texture = loader.find(image.strings("url"), image) if image else None
+        if surface is None:
+            return Material(appearance.name, texture=texture) if texture else _PLAIN
+        name, gray = _COLOR_FIELDS[surface.type]
+        color = surface.triple(name, (gray, gray, gray))
+        if not any(color):
+            name, color = "emissiveColor", surface.triple("emissiveColor", color)
+        for other in sorted(surface.fields.keys() - {name, "transparency"} - read):
+            loader.note("These fields of materials are left out", f"{other:.80}")
+        alpha = 1 - surface.number("transparency", 0)
+        return Material(surface.name or appearance.name, (*color, alpha), texture)
+
+
+def _mapped(uvs: np.ndarray, mapping: Element) -> np.ndarray:
+    center = mapping.vector("center", (0, 0))
+    turn = rotation_matrix(0, 0, 1, mapping.number("rotation", 0, "angle"))[:2, :2]
+    turned = (uvs + mapping.vector("translation", (0, 0)) + center) @ turn.T
+    return (turned * mapping.vector("scale", (1, 1)) - center).astype(np.float32)
+
+
+def _joined(parts: list[_Part]) -> Mesh:
+    mesh = replace(parts[0].mesh)
+    materials = {part.material or _PLAIN: None for part in parts}
+    if any(part.material for part in parts):
+        mesh.materials = list(materials)
+    if len(parts) > 1:
+        for name in ("face_sizes", "corner_vertices", *CORNER_VALUES):
+            if getattr(mesh, name) is not None:
+                setattr(mesh, name, np.concatenate([getattr(part.mesh, name) for part in parts]))
+    if len(materials) > 1:
+        slots = {material: slot for slot, material in enumerate(materials)}
+        mesh.face_materials = np.repeat(
+            np.array([slots[part.material or _PLAIN] for part in parts], np.int32),
+            [len(part.mesh.face_sizes) for part in parts],
+        )
+    # Other programs often let all the shapes of a file share one list of points.
+    return mesh if parts[0].is_ours or not len(mesh.face_sizes) else without_loose_vertices(mesh)
