@@ -18,6 +18,7 @@ _MODULES = (
     "scene.properties",
     "scene.watch",
     "bake.properties",
+    "preview",  # before the other drawing, which goes on top of it
     "ui",
     "gizmos",
     "view",

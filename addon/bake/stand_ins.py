@@ -67,6 +67,7 @@ def generate(
         obj.empty_display_size = 0.01
         obj.drm_bake.stands_in_for = label(placement)
         if placement in meshes:
+            data.name = obj.name
             obj.visible_shadow = source.visible_shadow and owner.visible_shadow
             if data.shape_keys:  # they are applied already
                 obj.shape_key_clear()

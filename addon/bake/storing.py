@@ -81,7 +81,8 @@ class Storing:
         holders = clearing.unmute(owner)
         self.leftovers += old + holders
         for obj in old + holders:  # frees the name for its successor
-            obj.name = f".{obj.session_uid}"
+            for block in (obj, obj.data) if obj.type == "MESH" else (obj,):
+                block.name = f".{block.session_uid}"
 
         holder, meshes = None, {}
         for target in targets:
@@ -89,7 +90,8 @@ class Storing:
                 self._write(self._own_mesh(owner), target)
             elif target.home is Home.LAST_MODIFIER:
                 mesh = self._regenerated(target, holders[0].data if holders else None)
-                holder = bpy.data.objects.new(f".{owner.name} colors", mesh)
+                mesh.name = f".{owner.name} colors"
+                holder = bpy.data.objects.new(mesh.name, mesh)
                 self._show(self._local_mesh(owner))
             else:
                 previous = earlier.get(stand_ins.label(target.placement))

@@ -13,11 +13,18 @@ CONVERTIBLE = ("POINT", "SPOT", "SUN")
 WATTS_PER_UNIT_INTENSITY = 4 * math.pi**2
 """A point light of this power gives 1 on a white surface one scene unit away."""
 
+RENDER_LIGHT = "drm_render_light"
+"""The custom property that marks a Blender light as generated from a DRM light."""
+
 _DIMMEST = 1e-5  # a converted light's radius ends where it has fallen to this
 
 
+def is_native(obj: Object) -> bool:
+    return obj.type == "LIGHT" and RENDER_LIGHT not in obj
+
+
 def is_convertible(obj: Object) -> bool:
-    return obj.type == "LIGHT" and obj.data.type in CONVERTIBLE
+    return is_native(obj) and obj.data.type in CONVERTIBLE
 
 
 def from_native(obj: Object, unit: float) -> Light:

@@ -55,6 +55,9 @@ def _light_class_changed(light: Any, context: Context) -> None:
     record = LIGHT_CLASSES[light.light_class]
     light.version = max(light.version, DATA_VERSION)
     bindings.set_unset(light, record, meters_per_unit(context.scene))
+    for name in ("axis_lean", "string_mode", "string_spacing", "string_aim", "string_phase_step"):
+        if not light.is_property_set(name):
+            setattr(light, name, getattr(light, name))
     # A default that a class changes is part of what the class means, such as VRML's clamp.
     for name, inherited in record.__mro__[1].DEFAULTS.items():  # type: ignore[attr-defined]
         if record.DEFAULTS[name] != inherited:

@@ -11,7 +11,7 @@ from ...core.errors import InputError, unknown
 from ...core.lights import Light, LightDocument, Source
 from ...core.wording import counted, listed
 from .carriers import carries_light, read_light
-from .native import from_native, is_convertible
+from .native import from_native, is_convertible, is_native
 from .strings import read_string
 from .survey import Placement, Survey
 from .units import as_typed
@@ -39,7 +39,7 @@ def scene_lights(survey: Survey, convert_native: bool = True, light_set: str = "
         if placement.is_object:
             if carries_light(placement.source):
                 carriers.append(placement)
-            elif placement.source.type == "LIGHT":
+            elif is_native(placement.source):
                 natives.append(placement)
     read, notes = read_light, []
     if convert_native and natives and not carriers:

@@ -129,7 +129,8 @@ class Light(Record):
         if _parallel(*direction, *vertical_axis):
             raise InputError("its scale is zero along an axis, so it points nowhere")
         scale = max(math.hypot(xx, yx, zx), math.hypot(xy, yy, zy), math.hypot(xz, yz, zz))
-        changes = self._scaled(scale)
+        # A float32 rotation is not quite of unit scale, and must not disturb what was typed.
+        changes = {} if abs(scale - 1) < 1e-6 else self._scaled(scale)
         changes["location"] = (x + dx, y + dy, z + dz)
         changes["direction"], changes["vertical_axis"] = _unit(*direction), _unit(*vertical_axis)
         if self.behaviors:
