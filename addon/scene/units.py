@@ -2,6 +2,8 @@
 
 from bpy.types import Scene
 
+_FLOAT32_STEP = 2.0**-23
+
 
 def meters_per_unit(scene: Scene) -> float:
     units = scene.unit_settings
@@ -13,7 +15,9 @@ def seconds(scene: Scene) -> float:
     return (scene.frame_current_final - 1) * as_typed(scene.render.fps_base) / scene.render.fps
 
 
-def as_typed(value: float, tolerance: float = 1.3e-7) -> float:
+def as_typed(value: float) -> float:
     """The short number that a float32 stands for, so that 360 does not read back as 360.00001."""
-    short = float(f"{value:.6g}")
-    return short if abs(short - value) <= tolerance * abs(value) else value
+    for digits in ("%.6g", "%.7g"):
+        if abs((short := float(digits % value)) - value) <= _FLOAT32_STEP * abs(value):
+            return short
+    return value

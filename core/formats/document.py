@@ -34,16 +34,22 @@ def parse_json(text: str) -> Any:
         raise InputError(str(error)) from None
 
 
-def from_json(content: Any) -> LightDocument:
+def body_of(content: Any, kind: str, name: str, newest: int) -> dict[str, Any]:
+    """The fields of one of our JSON files, after its `format` and `version` are checked."""
     values = {key.lower(): value for key, value in content.items()} if type(content) is dict else {}
-    if str(values.pop("format", "")).lower() != FORMAT:
-        raise InputError(f'not a light document, which starts {{"format": "{FORMAT}", "version": 1')
-    version = values.pop("version", VERSION)
-    if isinstance(version, int) and version > VERSION:
+    if str(values.pop("format", "")).lower() != name:
+        raise InputError(f'not {kind}, which starts {{"format": "{name}", "version": {newest}')
+    version = values.pop("version", newest)
+    if isinstance(version, int) and version > newest:
         raise InputError(f"version {version} is from a newer DRM Lights; update to open it")
-    if version != VERSION:
-        raise InputError(f"version: must be the number {VERSION}, not {version!r:.80}")
+    if version != newest:
+        raise InputError(f"version: must be the number {newest}, not {version!r:.80}")
     values.pop("$schema", None)
+    return values
+
+
+def from_json(content: Any) -> LightDocument:
+    values = body_of(content, "a light document", FORMAT, VERSION)
     try:
         document = LightDocument.from_json(values)
     except InputError as error:  # "lights: light 3" says the same twice
