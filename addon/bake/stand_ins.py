@@ -5,13 +5,14 @@ The user's object stays, muted, as the parent of what replaces it.
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 import bpy
-from bpy.types import Mesh, Object, Scene
-from mathutils import Matrix
+from bpy.types import Collection, Mesh, Object, Scene
 
 from ...core.lights import Light
 from ..scene.carriers import new_carrier
+from ..scene.native import is_native
 from ..scene.survey import Placement, Survey
 from ..scene.visibility import set_until_exit
 from ..scene.writing import link_aggregates
@@ -54,40 +55,57 @@ def generate(
     owner: Object,
 ) -> list[Object]:
     """Objects for the instances of one owner, in the same hierarchy, so that scopes stay."""
-    made: dict[str, tuple[Object, Matrix]] = {}
-    carriers, owner_matrix = [], survey.matrices[placements[0].owner]
     collection = next(c for c in owner.users_collection if not c.library)
+    anchor = _anchor(owner, collection)
+    objects = {p.name: _stand_in(p, meshes.get(p), owner, collection) for p in placements}
+    matrices = {placement.name: placement.matrix for placement in placements}
+    carriers = []
     for placement in placements:
-        source = placement.source
-        is_native_light = placement.is_object and source.type == "LIGHT" and placement not in lights
-        data = meshes.get(placement) or (source.data if is_native_light else None)
-        obj = bpy.data.objects.new(
-            f"{owner.name}/{source.name}" if source != owner else f"{owner.name}/Baked", data
-        )
-        obj.empty_display_size = 0.01
-        obj.drm_bake.stands_in_for = label(placement)
-        if placement in meshes:
-            data.name = obj.name
-            obj.visible_shadow = source.visible_shadow and owner.visible_shadow
-            if data.shape_keys:  # they are applied already
-                obj.shape_key_clear()
-        collection.objects.link(obj)
-        made[placement.name] = (obj, placement.matrix)
-        if placement in lights:
-            carrier = new_carrier(
-                lights[placement].replace(name=obj.name + "/Light"), collection, survey.unit
-            )
-            carrier.drm_bake.stands_in_for = label(placement) + "/light"
-            carrier.parent, carrier.matrix_parent_inverse = obj, placement.matrix.inverted_safe()
-            carriers.append(carrier)
-    for placement in placements:
-        obj = made[placement.name][0]
-        obj.parent, world = made.get(survey.parents[placement.name], (owner, owner_matrix))
+        obj, parent = objects[placement.name], survey.parents[placement.name]
+        obj.parent = objects.get(parent, anchor)
+        outer = matrices.get(parent, survey.matrices[placement.owner])
         # Unlike location, rotation and scale, this matrix can hold the shear of nested instances.
-        obj.matrix_parent_inverse = world.inverted_safe() @ placement.matrix
-    objects = {name: obj for name, (obj, _) in made.items()}
+        obj.matrix_parent_inverse = outer.inverted_safe() @ placement.matrix
+        if placement in lights:
+            light = lights[placement].replace(name=f"{obj.name}/Light")
+            carriers.append(carrier := new_carrier(light, collection, survey.unit))
+            carrier.drm_bake.stands_in_for = f"{label(placement)}/light"
+            carrier.parent, carrier.matrix_parent_inverse = obj, placement.matrix.inverted_safe()
     link_aggregates(carriers, objects | {owner.name_full: owner})
-    return [*objects.values(), *carriers]
+    return list(objects.values())
+
+
+def _stand_in(
+    placement: Placement, mesh: Mesh | None, owner: Object, collection: Collection
+) -> Object:
+    source = placement.source
+    native_light = source.data if placement.is_object and is_native(source) else None
+    name = f"{owner.name}/{'Baked' if source == owner else source.name}"
+    obj = _generated(name, mesh or native_light, label(placement), collection)
+    if mesh:
+        mesh.name = obj.name
+        obj.visible_shadow = source.visible_shadow and owner.visible_shadow
+        if mesh.shape_keys:  # they are applied already
+            obj.shape_key_clear()
+    return obj
+
+
+def _anchor(owner: Object, collection: Collection) -> Object:
+    """What stand-ins hang from. A curve would move its own children onto its path."""
+    if owner.type != "CURVE":
+        return owner
+    anchor = _generated(f"{owner.name}/Origin", None, "origin", collection)
+    anchor.parent = owner
+    anchor.constraints.new("COPY_TRANSFORMS").target = owner
+    return anchor
+
+
+def _generated(name: str, data: Any, stands_in_for: str, collection: Collection) -> Object:
+    obj = bpy.data.objects.new(name, data)
+    obj.empty_display_size = 0.01
+    obj.drm_bake.stands_in_for = stands_in_for
+    collection.objects.link(obj)
+    return obj
 
 
 def label(placement: Placement) -> str:
