@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import signal
-from contextlib import suppress
 from pathlib import Path
 
 import bpy
@@ -44,11 +43,9 @@ def block(name):
     os.mkfifo(name)
 
 
-def is_being_opened(name):
-    with suppress(OSError):
-        os.close(os.open(name, os.O_WRONLY | os.O_NONBLOCK))
-        return True
-    return False
+def being_read(name):
+    """Returns once a worker has reached a blocked tile, and leaves it waiting for data."""
+    return Path(name).open("wb")
 
 
 def test_a_corrupt_file_fails_alone(run, tmp_path):
@@ -176,15 +173,15 @@ def test_a_worker_is_reused_and_a_crash_fails_one_file(tmp_path, monkeypatch):
     block("tiles/b.blend")
     with started(*COMMAND, "-j", 1) as batch:
         first = wait_for(batch.children)[0]
-        wait_for(lambda: is_being_opened("tiles/b.blend"))
-        assert batch.children() == [first]
-        assert Path("out/a.blend").exists()
-        assert first.environ()["DRM_LIGHTS_THREADS"] == "3"
-        first.kill()
-        # It had baked another file, so this one gets a second try, on a new worker.
-        second = wait_for(lambda: set(batch.children()) - {first}).pop()
-        wait_for(lambda: is_being_opened("tiles/b.blend"))
-        second.send_signal(signal.SIGSEGV)
+        with being_read("tiles/b.blend"):
+            assert batch.children() == [first]
+            assert Path("out/a.blend").exists()
+            assert first.environ()["DRM_LIGHTS_THREADS"] == "3"
+            first.kill()
+            # It had baked another file, so this one gets a second try, on a new worker.
+            second = wait_for(lambda: set(batch.children()) - {first}).pop()
+        with being_read("tiles/b.blend"):
+            second.send_signal(signal.SIGSEGV)
         _, messages = batch.communicate()
     assert batch.returncode == 1
     assert "error: tiles/b.blend: Blender crashed (Segmentation fault" in messages

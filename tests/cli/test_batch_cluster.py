@@ -48,8 +48,8 @@ def test_a_batch_survives_the_death_of_a_worker(cluster, scene, tmp_path, monkey
     os.mkfifo(held)
 
     command = ["bake", "tiles", "-o", "out", "--lights", "sun.json", "--report", "report.json"]
-    with started(*command, "--scheduler", address) as batch:
-        held.open("wb").close()  # returns once a worker has reached this tile
+    # Opening the pipe returns once a worker has reached it, and leaves that one waiting for data.
+    with started(*command, "--scheduler", address) as batch, held.open("wb"):
         wait_for(lambda: list(Path("out").glob("[0-9].blend")))
         busy = next(
             worker
