@@ -32,7 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--format",
         type=lambda text: text.lower().removeprefix("."),
         choices=[suffix[1:] for suffix in plan.WRITTEN_SUFFIXES],
-        help="the format of the files in a folder (default: that of each input)",
+        metavar="EXTENSION",
+        help="for the files in a folder: %(choices)s (default: each input's own, or else blend)",
     )
     batch.add_argument("--report", type=Path, metavar="FILE.json", help="write what was done")
     batch.add_argument("--resume", action="store_true", help="skip outputs that are up to date")
@@ -96,9 +97,8 @@ def _options(arguments: argparse.Namespace) -> BakeOptions:
 def _is_folder(arguments: argparse.Namespace, scenes: int) -> bool:
     """Whether OUT names a folder. If it names a file, that must be able to hold the bake."""
     output, refuse = arguments.output, arguments.usage_error
-    suffix = output.suffix.lower()
-    is_file = output.is_file() or suffix in plan.READ_SUFFIXES
-    if output.is_dir() or not (is_file or (suffix and scenes == 1)):
+    suffix = plan.format_suffix(output)
+    if output.is_dir() or not (output.is_file() or suffix or (output.suffix and scenes == 1)):
         return True
     if scenes > 1:
         refuse(f"{scenes:,} scenes need a folder, but {output} names a file; see --format")

@@ -12,8 +12,17 @@ from ...core.formats.kinds import KINDS
 from .tasks import Task
 
 _SCENES = [kind for kind in KINDS if kind.name != "json"]
-READ_SUFFIXES = tuple(suffix for kind in _SCENES for suffix in kind.suffixes)
 WRITTEN_SUFFIXES = tuple(suffix for kind in _SCENES if kind.writable for suffix in kind.suffixes)
+# Few .csv and .dat files are scenes, so those are baked only when they are named.
+_SEARCHED_SUFFIXES = tuple(
+    suffix for kind in _SCENES if kind.name not in ("csv", "apt") for suffix in kind.suffixes
+)
+
+
+def format_suffix(path: Path) -> str:
+    """The extension of a known format, such as `.wrl.gz`, in lower case. Else it is empty."""
+    known = (suffix for kind in KINDS for suffix in kind.suffixes)
+    return next(filter(path.name.lower().endswith, known), "")
 
 
 def find_scenes(inputs: Sequence[Path], output: Path, lights: Path | None) -> dict[Path, Path]:
@@ -84,12 +93,12 @@ def _search(given: Path, output: Path, lights: Path | None) -> tuple[Path, list[
     scenes = [
         path
         for path in sorted(set(_files_in(matches)))
-        if path.name.lower().endswith(READ_SUFFIXES)
+        if format_suffix(path) in _SEARCHED_SUFFIXES
         and (place := path.resolve()) != lights
         and not (holds_output and output in place.parents)
     ]
     if not scenes:
-        raise InputError(f"{given}: no scenes found; looked for {' '.join(READ_SUFFIXES)}")
+        raise InputError(f"{given}: no scenes found; looked for {' '.join(_SEARCHED_SUFFIXES)}")
     return root, scenes
 
 
@@ -110,10 +119,12 @@ def _files_in(paths: Iterable[Path]) -> Iterator[Path]:
 
 def _output_names(name: Path, suffix: str | None) -> tuple[Path, Path]:
     """The usual name, and one that keeps `tile.obj` apart from `tile.ply`."""
-    suffix = suffix or (name.suffix if name.suffix.lower() in WRITTEN_SUFFIXES else ".blend")
-    if name.suffix.lower() == suffix.lower():
+    own = format_suffix(name)
+    suffix = suffix or (own if own in WRITTEN_SUFFIXES else ".blend")
+    if suffix == own:
         return name, name
-    return name.with_suffix(suffix), name.with_name(name.name + suffix)
+    stem = name.name[: len(name.name) - len(own)]
+    return name.with_name(stem + suffix), name.with_name(name.name + suffix)
 
 
 def _is_pattern(path: Path | str) -> bool:
