@@ -27,7 +27,7 @@ def read_string(evaluated: Object, linear: NDArray[np.float64], unit: float) -> 
     settings = evaluated.original.drm_light
     if settings.string_mode == "CURVE":
         spacing = as_typed(settings.string_spacing * unit)
-        offsets, tangents = spaced_along(_polylines(evaluated, linear), spacing)
+        offsets, tangents = spaced_along(polylines(evaluated, linear), spacing)
         values = {
             "offsets": offsets,
             "directions": tangents if settings.string_aim == "SHAPE" else None,
@@ -84,14 +84,15 @@ def _at_vertices(mesh: Mesh, linear: NDArray[np.float64], along_normals: bool) -
     return values
 
 
-def _polylines(evaluated: Object, linear: NDArray[np.float64]) -> list[NDArray[np.float64]]:
+def polylines(evaluated: Object, linear: NDArray[np.float64]) -> list[NDArray[np.float64]]:
+    """The corners of each spline of a curve, under a 3 x 3 matrix."""
     if evaluated.type != "CURVE":
-        raise InputError("only a curve can carry lamps at a spacing")
+        raise InputError("it must be a curve")
     with _as_mesh(evaluated) as mesh:
         if mesh is None or not mesh.edges:
             return []
         if mesh.polygons:
-            raise InputError("a curve that carries lamps must have no bevel, extrusion or fill")
+            raise InputError("the curve must have no bevel, extrusion or fill")
         points, edges = arrays.positions(mesh) @ linear.T, arrays.edge_vertices(mesh)
     splines = np.split(edges, np.flatnonzero(edges[1:, 0] != edges[:-1, 1]) + 1)
     return [points[np.append(spline[:, 0], spline[-1, 1])] for spline in splines]

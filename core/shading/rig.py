@@ -84,7 +84,7 @@ class Rig:
 
 def as_vectors(values: ArrayLike, what: str, dtype: type = np.float64) -> NDArray:  # type: ignore[type-arg]
     """`values` as a contiguous array of finite vectors, without a copy where that is possible."""
-    vectors = np.require(values, dtype, "CWE")
+    vectors = np.require(values, dtype, ["C", "W", "E"])
     if vectors.shape[-1:] != (3,):
         raise InputError(
             f"{what}: the last axis must hold x, y and z, but the shape is {vectors.shape}"

@@ -14,7 +14,7 @@ from .vectorized import ZERO, f32, length
 def _color(light: Row, samples: Row, i: int, channel: int) -> f32:
     if light.is_point:
         return seen_color(light, samples, i, channel)
-    return samples.primary[i] * light.diffuse_color[channel]  # type: ignore[no-any-return]
+    return samples.primary[i] * light.diffuse_color[channel]
 
 
 @kernel
