@@ -21,8 +21,16 @@ _MODULES = {
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
 
+# Blender's glTF add-on looks for these names on the root module of every enabled add-on.
+_GLTF_HOOKS = {
+    "glTF2ExportUserExtension": ".addon.exchange.gltf_export",
+    "glTF2ImportUserExtension": ".addon.exchange.gltf_import",
+}
+
 
 def __getattr__(name: str) -> Any:
+    if name in _GLTF_HOOKS:
+        return import_module(_GLTF_HOOKS[name], __name__).Hooks
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(_HOMES[name], __name__), name)

@@ -8,8 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..core.errors import InputError, located
-from ..core.formats.document import read_lights
-from ..core.formats.kinds import kind_of
+from ..core.formats.kinds import kind_of, read_scene
 from ..core.lights import LightDocument
 from .console import warn
 
@@ -40,7 +39,9 @@ def blender() -> Iterator[None]:
 def load_lights(path: Path) -> LightDocument:
     """The lights of a file of any format."""
     if not kind_of(path).needs_blender:
-        return read_lights(path)
+        scene = read_scene(path)
+        warn(path, scene.notes)
+        return scene.lights
     with blender():
         import bpy
 

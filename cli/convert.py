@@ -3,28 +3,40 @@
 import argparse
 from pathlib import Path
 
-from ..core.formats.document import write_lights
-from ..core.formats.kinds import kind_of
+from ..core.formats.kinds import kind_of, read_scene, write_scene
 from .arguments import add_output, protect_inputs
-from .blender import blender, load_lights
+from .blender import blender
 from .console import warn
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("input", type=Path, metavar="IN", help="a light document or a scene")
     add_output(parser, "the file to write, in the format of its extension")
+    parser.add_argument(
+        "--airport", default="", metavar="CODE", help="which airport of an apt.dat file to read"
+    )
+    parser.add_argument(
+        "--unlit", action="store_true", help="in glTF, have viewers show baked colors as they are"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
     source, output = arguments.input, arguments.output
     protect_inputs(arguments, output, source)
-    if kind_of(output, writing=True).needs_blender:
+    written, read = kind_of(output, writing=True), kind_of(source)
+    if arguments.airport and read.name != "apt":
+        arguments.usage_error("--airport is for an apt.dat file")
+    if arguments.unlit and written.name != "gltf":
+        arguments.usage_error("--unlit is for glTF")
+    if read.needs_blender or not written.module:
         with blender():
             from ..addon.exchange.files import open_scene, save_scene
 
-            warn(source, open_scene(source))
-            warn(output, save_scene(output))
+            warn(source, open_scene(source, arguments.airport))
+            warn(output, save_scene(output, arguments.unlit))
     else:
-        write_lights(load_lights(source), output)
+        scene = read_scene(source, arguments.airport)
+        warn(source, scene.notes)
+        warn(output, write_scene(scene, output))
     print(f"Wrote {output}")
     return 0

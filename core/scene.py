@@ -38,6 +38,8 @@ class Mesh:
     materials: list[Material] = field(default_factory=list)
     face_materials: NDArray[np.int32] | None = None
     """Without these, every face has the first material."""
+    layers: dict[str, NDArray[np.float32]] = field(default_factory=dict)
+    """Every baked layer by its name, laid out like `colors`, for formats that hold several."""
 
 
 @dataclass(eq=False)

@@ -1,1 +1,3 @@
 """Opening and saving whole scenes, in every format."""
+
+MODULES = ("gltf_hooks",)

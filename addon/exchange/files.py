@@ -1,58 +1,86 @@
-"""Opening a file of any format as the current scene, and saving the scene in any format."""
+"""Opening, adding and saving a scene in any format."""
 
-import logging
 from pathlib import Path
 
 import bpy
-from bpy.types import Context
+from bpy.types import Collection, Context
 
 from ...core.errors import InputError, located
 from ...core.files import replacing
-from ...core.formats.document import read_lights, write_lights
-from ...core.formats.kinds import kind_of
+from ...core.formats.document import write_lights
+from ...core.formats.kinds import kind_of, read_scene, write_scene
+from ...core.formats.staging import texture_folder
 from ..bake.stand_ins import generated_objects, unmuted
+from ..scene.modes import object_mode
 from ..scene.reading import SceneLights, scene_lights
 from ..scene.survey import Survey
 from ..scene.visibility import as_rendered
-from ..scene.writing import add_as_collection
+from .from_core import add_scene
+from .gltf_export import export_gltf
+from .gltf_import import import_gltf
+from .importing import new_collection
+from .ply_import import import_ply
+from .running import run
+from .to_core import core_scene
+from .usd_export import export_usd
+from .usd_import import import_usd
 
-_IMPORTERS = {
-    "gltf": "import_scene.gltf",
-    "usd": "wm.usd_import",
-    "fbx": "import_scene.fbx",
-    "obj": "wm.obj_import",
-    "ply": "wm.ply_import",
-}
+_ANNOTATED_IMPORTERS = {"gltf": import_gltf, "usd": import_usd, "ply": import_ply}
+_PLAIN_IMPORTERS = {"fbx": "import_scene.fbx", "obj": "wm.obj_import"}
 
 
-def open_scene(path: Path) -> list[str]:
+def open_scene(path: Path, airport: str = "") -> list[str]:
     """Replace everything that is open by the file. Returns notes on what was left out."""
-    kind = kind_of(path).name
-    if kind == "json":
-        document = read_lights(path)
-        _new_file()
-        add_as_collection(document, bpy.context.scene, path.stem)
+    if kind_of(path).name == "blend":
+        with located(path):
+            path.open("rb").close()  # Blender's own messages for a missing file are obscure
+            run("wm.open_mainfile", path, use_scripts=False)
         return []
-    with located(path):
-        path.open("rb").close()  # Blender's own messages for a missing file are obscure
-        if kind == "blend":
-            _run("wm.open_mainfile", path, use_scripts=False)
-        else:
-            _new_file()
-            _run(_IMPORTERS[kind], path)
-    return []
+    # Factory *settings* would disable the extension and delete its wheels.
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    return import_scene(bpy.context, path, airport)[1]
 
 
-def save_scene(path: Path) -> list[str]:
-    """Write the current scene. Returns notes on what the format cannot hold."""
-    if kind_of(path, writing=True).name == "json":
-        lights = authored_lights(bpy.context)
+def import_scene(context: Context, path: Path, airport: str = "") -> tuple[Collection, list[str]]:
+    """Add a file in a new collection, or change nothing. Also returns notes."""
+    kind = kind_of(path)
+    if kind.name == "blend":
+        raise InputError(f"{path}: use File > Append for a .blend file")
+    content = None if kind.needs_blender else read_scene(path, airport)
+    with located(path), new_collection(context, path.stem) as collection:
+        if content is not None:
+            add_scene(content, context, collection)
+            return collection, content.notes
+        path.open("rb").close()
+        if kind.name in _ANNOTATED_IMPORTERS:
+            return collection, _ANNOTATED_IMPORTERS[kind.name](context, path, collection)
+        run(_PLAIN_IMPORTERS[kind.name], path)
+        return collection, []
+
+
+def save_scene(path: Path, unlit: bool = False) -> list[str]:
+    """Write the current scene. Returns notes on what the format cannot hold.
+
+    `unlit` asks glTF viewers to show baked colors as they are.
+    """
+    context, kind = bpy.context, kind_of(path, writing=True)
+    if kind.name == "json":
+        lights = authored_lights(context)
         write_lights(lights.document, path)
         return lights.notes
-    # The temporary file lies in the same folder, so relative paths are remapped rightly.
-    with replacing(path) as temporary:
-        _run("wm.save_as_mainfile", temporary, copy=True, relative_remap=True)
-    return []
+    if kind.name == "blend":
+        # The temporary file lies in the same folder, so relative paths are remapped rightly.
+        with replacing(path) as temporary:
+            run("wm.save_as_mainfile", temporary, copy=True, relative_remap=True)
+        return []
+    with object_mode(context), as_rendered(context):
+        if kind.name == "gltf":
+            return export_gltf(context, path, unlit)
+        if kind.name == "usd":
+            return export_usd(context, path)
+        has_textures = kind.name not in ("ply", "csv")
+        content = core_scene(context, texture_folder(path.resolve()) if has_textures else None)
+    return content.notes + write_scene(content, path)
 
 
 def authored_lights(context: Context) -> SceneLights:
@@ -60,27 +88,3 @@ def authored_lights(context: Context) -> SceneLights:
     generated = generated_objects(context.scene)
     with unmuted(context.scene), as_rendered(context):
         return scene_lights(Survey(context, generated))
-
-
-def _new_file() -> None:
-    # Factory *settings* would disable the extension and delete its wheels.
-    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-
-
-def _run(operator: str, path: Path, **options: object) -> None:
-    group, name = operator.split(".")
-    quiet_below = logging.root.manager.disable
-    logging.disable(logging.INFO)  # the glTF add-on logs a line for every object
-    try:
-        result = getattr(getattr(bpy.ops, group), name)(filepath=str(path.resolve()), **options)
-    except AttributeError:
-        raise InputError(f"this Blender has no operator {operator}") from None
-    except RuntimeError as error:
-        lines = [
-            line for line in str(error).splitlines() if line and not line.startswith("Location")
-        ]
-        raise InputError(lines[-1].removeprefix("Error: ")) from None
-    finally:
-        logging.disable(quiet_below)
-    if "FINISHED" not in result:
-        raise InputError("Blender could not read or write it")

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from ..errors import InputError, located
 from ..lights import InlineColor, Light, LightDocument, LightPoint, Lobe, Source
+from ..lights.fields import Named, Text
 from ..lights.records import Record
 from .document import parse_json
 
@@ -51,14 +52,20 @@ def shared_text(document: LightDocument) -> str:
 def read_light(annotation: Any) -> Light | None:
     """The light in an annotation, as text or parsed. None for `FURTHER_LAMP`, which is skipped."""
     with located("DRM annotation"):
-        values = _opened(annotation)
+        values = opened(annotation)
         return None if values.get("further_lamp") else _LIGHT.clean(values.get("light"))
 
 
 def read_shared(annotation: Any) -> LightDocument:
     """A document with the variables and color tables of an annotation, and no lights."""
     with located("DRM annotation"):
-        return LightDocument.from_json(_opened(annotation) | {"lights": ()})
+        return LightDocument.from_json(opened(annotation) | {"lights": ()})
+
+
+def read_layers(annotation: Any) -> dict[str, str]:
+    """The baked layer that each attribute of a mesh holds. The one that is shown comes first."""
+    with located("DRM annotation: layers"):
+        return Named("", Text("")).clean(opened(annotation).get("layers"))
 
 
 def with_lights(shared: LightDocument, lights: Iterable[Light]) -> LightDocument:
@@ -114,7 +121,8 @@ def frame_of(light: Light) -> NDArray[np.float64]:
     )
 
 
-def _opened(annotation: Any) -> dict[str, Any]:
+def opened(annotation: Any) -> dict[str, Any]:
+    """The members of an annotation, once its version is checked."""
     values = parse_json(annotation) if isinstance(annotation, str) else annotation
     if not isinstance(values, dict):
         raise InputError(f"must be a JSON object, not {values!r:.80}")

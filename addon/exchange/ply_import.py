@@ -1,0 +1,41 @@
+"""PLY through Blender's importer, with the baked layers and the lights beside it."""
+
+from pathlib import Path
+
+import numpy as np
+from bpy.types import Collection, Context, Mesh
+
+from ...core.formats.vertex_tables import CHANNELS, read_lights_beside
+from ..bake import layers
+from ..scene import arrays
+from ..scene.units import meters_per_unit
+from ..scene.writing import add_document
+from .bakes import restore_layers
+from .running import run
+
+
+def import_ply(context: Context, path: Path, collection: Collection) -> list[str]:
+    lights = read_lights_beside(path)
+    with path.open("rb") as file:
+        is_empty = b"\nelement vertex 0\n" in file.read(1024)
+    if not is_empty:  # which Blender takes for an error
+        run("wm.ply_import", path, global_scale=1 / meters_per_unit(context.scene))
+    for obj in collection.objects:
+        _gather_layers(obj.data)
+    add_document(lights, context.scene, collection)
+    return []
+
+
+def _gather_layers(mesh: Mesh) -> None:
+    """Join each three columns of linear values into a color attribute."""
+    present = mesh.attributes.keys()
+    stems = [name.removesuffix(CHANNELS[0]) for name in present if name.endswith(CHANNELS[0])]
+    names = [stem for stem in stems if all(stem + channel in present for channel in CHANNELS)]
+    for name in names:
+        columns = [arrays.attribute(mesh, name + channel, "value") for channel in CHANNELS]
+        layers.remove(mesh, [name + channel for channel in CHANNELS])
+        colors = np.column_stack([*columns, np.ones_like(columns[0])])
+        layers.write(mesh, name, colors, "POINT", "FLOAT_COLOR")
+    if names:
+        layers.remove(mesh, ["Col"])  # the same values, as bytes
+        restore_layers(mesh, {name: name for name in names})

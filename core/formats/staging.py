@@ -1,0 +1,32 @@
+"""Writing a file together with those that it refers to."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ..errors import InputError, located
+
+
+@contextmanager
+def staged(path: Path) -> Iterator[Path]:
+    """A path of the same name in an empty folder, all of which moves into place on success."""
+    target = path.resolve()
+    with located(path):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".partial-", dir=target.parent) as folder:
+            main = Path(folder, target.name)
+            yield main
+            others = [file for file in Path(folder).rglob("*") if file.is_file() and file != main]
+            moves = {file: target.parent / file.relative_to(folder) for file in (*others, main)}
+            for destination in moves.values():
+                if destination.is_dir():
+                    raise InputError(f"{destination.name} is a folder")
+                destination.parent.mkdir(parents=True, exist_ok=True)
+            for file, destination in moves.items():
+                file.replace(destination)
+
+
+def texture_folder(path: Path) -> Path:
+    """Where a scene's images go. Each output has its own, since images often share names."""
+    return path.with_name(f"{path.stem}_textures")

@@ -1,0 +1,185 @@
+"""PLY and CSV: a row of values for each vertex, in world meters, and the lights beside them."""
+
+import csv
+import io
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..lights import LightDocument
+from ..scene import Mesh, Node, Scene
+from ..wording import counted
+from .document import read_lights, write_lights
+from .kinds import lights_beside
+from .points import read_points
+from .srgb import clipping_note, to_srgb_bytes
+from .staging import staged
+
+CHANNELS = ("_r", "_g", "_b")
+"""What follows a layer's name in its three columns."""
+
+_ROWS_AT_ONCE = 50_000
+
+
+@dataclass
+class _Table:
+    """One object. A vertex has several rows where its corners differ."""
+
+    name: str
+    positions: NDArray[np.float64]
+    normals: NDArray[np.float32]
+    colors: NDArray[np.float32] | None
+    layers: dict[str, NDArray[np.float32]]
+    face_sizes: NDArray[np.int32]
+    corner_rows: NDArray[np.int32]
+
+
+def read_scene(path: Path) -> Scene:
+    """The points of a CSV file. Blender reads PLY."""
+    points, normals = read_points(path)
+    empty = np.empty(0, np.int32)
+    notes = ["Read the positions alone: points without faces hold no normals"] * bool(normals.any())
+    return Scene(read_lights_beside(path), [Node(path.stem, mesh=Mesh(points, empty, empty))], {}, notes)
+
+
+def read_lights_beside(path: Path) -> LightDocument:
+    beside = lights_beside(path)
+    return read_lights(beside) if beside.exists() else LightDocument()
+
+
+def write_scene(scene: Scene, path: Path) -> list[str]:
+    tables = [_table(node, node.mesh) for node in scene.nodes if node.mesh is not None]
+    layers = list(dict.fromkeys(name for table in tables for name in table.layers))
+    with staged(path) as temporary:
+        write = _write_ply if path.suffix.lower() == ".ply" else _write_csv
+        notes = write(tables, layers, temporary)
+        write_lights(scene.lights, lights_beside(temporary))
+    if scene.lights:
+        count = counted(len(scene.lights), "light")
+        notes.append(f"The format holds no lights; wrote {count} to {lights_beside(path).name}")
+    if len(scene.nodes) > 1 or any(node.mesh and node.mesh.materials for node in scene.nodes):
+        notes.append("The format holds no hierarchy, materials or textures")
+    return notes
+
+
+def _table(node: Node, mesh: Mesh) -> _Table:
+    layers = mesh.layers
+    if not layers and mesh.is_baked and mesh.colors is not None:
+        layers = {"drm_light": mesh.colors}
+    corners, linear = mesh.corner_vertices, node.world_from_local[:3, :3]
+    positions = mesh.positions @ linear.T + node.world_from_local[:3, 3]
+    values = [np.zeros((len(positions), 3), np.float32), mesh.colors, *layers.values()]
+    if len(corners):
+        values[0] = _flat_normals(mesh) if mesh.normals is None else mesh.normals
+        source, corners, vertices = _split(corners, [v for v in values if v is not None], len(positions))
+        positions = positions[vertices]
+        values = [v if v is None else np.where(source[:, None] < 0, 0, v[source]) for v in values]
+        if np.linalg.det(linear) < 0:
+            ends = np.cumsum(mesh.face_sizes)
+            mirrors = np.repeat(2 * ends - mesh.face_sizes - 1, mesh.face_sizes)
+            corners = corners[mirrors - np.arange(len(corners))]
+    normals = values[0] @ np.linalg.pinv(linear)
+    normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
+    rgb = {name: v[:, :3] for name, v in zip(layers, values[2:], strict=True)}  # type: ignore[index]
+    return _Table(node.name, positions, normals, values[1], rgb, mesh.face_sizes, corners)
+
+
+def _split(
+    corners: NDArray[np.int32], values: list[NDArray[np.float32]], vertex_count: int
+) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int64]]:
+    """The corner behind each row or -1, the row of each corner, and the vertex of each row.
+
+    Vertices keep their numbers; the further rows of split ones follow them.
+    """
+    source = np.full(vertex_count, -1)
+    source[corners] = np.arange(len(corners))
+    first = source[corners]
+    odd = np.flatnonzero(np.any([(v != v[first]).any(axis=1) for v in values], axis=0))
+    keys = np.column_stack([corners[odd], *(v[odd] for v in values)])
+    as_bytes = keys.view(f"V{keys.itemsize * keys.shape[1]}").ravel()
+    _, kept, inverse = np.unique(as_bytes, return_index=True, return_inverse=True)
+    rows = corners.copy()
+    rows[odd] = vertex_count + inverse
+    return np.append(source, odd[kept]), rows, np.append(np.arange(vertex_count), corners[odd[kept]])
+
+
+def _flat_normals(mesh: Mesh) -> NDArray[np.float32]:
+    starts = np.cumsum(mesh.face_sizes) - mesh.face_sizes
+    points = mesh.positions[mesh.corner_vertices]
+    points -= np.repeat(points[starts], mesh.face_sizes, axis=0)
+    # Each face starts at its own origin, so the step into the next face adds nothing.
+    areas = np.add.reduceat(np.cross(points, np.roll(points, -1, axis=0)), starts)
+    areas /= np.maximum(np.linalg.norm(areas, axis=1, keepdims=True), 1e-30)
+    return np.repeat(areas.astype(np.float32) + 0, mesh.face_sizes, axis=0)
+
+
+def _columns(layers: list[str]) -> list[str]:
+    return [re.sub(r"\W", "_", name) + channel for name in layers for channel in CHANNELS]
+
+
+def _numbers(table: _Table, layers: list[str]) -> NDArray[np.float64]:
+    dark = np.zeros_like(table.normals)
+    values = (table.layers.get(name, dark) for name in layers)
+    return np.hstack([table.positions, table.normals, *values])
+
+
+def _write_csv(tables: list[_Table], layers: list[str], path: Path) -> list[str]:
+    columns = [name.removeprefix("drm_") for name in _columns(layers)]
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.write(",".join(["x", "y", "z", "nx", "ny", "nz", *columns, "object"]) + "\n")
+        for table in tables:
+            row = "%.10g," * 3 + "%.7g," * (3 + len(columns)) + _cell(table.name).replace("%", "%%")
+            numbers = _numbers(table, layers)
+            for start in range(0, len(numbers), _ROWS_AT_ONCE):
+                part = numbers[start : start + _ROWS_AT_ONCE]
+                file.write((row * len(part)) % tuple(part.ravel().tolist()))
+    return ["Baked colors are linear"] * bool(layers)
+
+
+def _cell(text: str) -> str:
+    """The last cell of a row, which a spreadsheet will not take for a formula."""
+    line = io.StringIO()
+    text = " ".join(text.splitlines())
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@"))
+    csv.writer(line, lineterminator="\n").writerow(["'" * is_formula + text])
+    return line.getvalue()
+
+
+def _write_ply(tables: list[_Table], layers: list[str], path: Path) -> list[str]:
+    floats = ["x", "y", "z", "nx", "ny", "nz", *_columns(layers)]
+    colors = [table.colors for table in tables if table.colors is not None]
+    bytes_ = ["red", "green", "blue", "alpha"] if colors else []
+    is_wide = any(table.face_sizes.max(initial=0) > 255 for table in tables)
+    header = [
+        "ply",
+        "format binary_little_endian 1.0",
+        "comment Meters, +Z up. red, green and blue are sRGB; other colors are linear.",
+        f"element vertex {sum(len(table.positions) for table in tables)}",
+        *(f"property float {name}" for name in floats),
+        *(f"property uchar {name}" for name in bytes_),
+        f"element face {sum(len(table.face_sizes) for table in tables)}",
+        f"property list {'uint' if is_wide else 'uchar'} uint vertex_indices",
+        "end_header\n",
+    ]
+    with path.open("wb") as file:
+        file.write("\n".join(header).encode())
+        for table in tables:
+            rows = _numbers(table, layers).astype("<f4").view(np.uint8)
+            if colors:
+                rgba = np.ones((len(rows), 4), np.float32) if table.colors is None else table.colors
+                rows = np.hstack([rows, to_srgb_bytes(rgba)])
+            file.write(rows.tobytes())
+        first_row = 0
+        for table in tables:
+            starts = np.cumsum(table.face_sizes) - table.face_sizes
+            words = np.insert(table.corner_rows + first_row, starts, table.face_sizes).astype("<u4")
+            kept = np.ones((len(words), 4), bool)
+            kept[starts + np.arange(len(starts)), 1:] = is_wide
+            file.write(words.view(np.uint8)[kept.ravel()].tobytes())
+            first_row += len(table.positions)
+    spaces = "Colors are sRGB bytes" + ", with the linear values beside them" * bool(layers)
+    clipped = sum(np.count_nonzero(values[:, :3] > 1) for values in colors)
+    return [spaces, *clipping_note(clipped)] if colors else []
