@@ -25,7 +25,9 @@ class Exported:
         self.unit, self.notes = survey.unit, lights.notes
         self.document, self.carriers = lights.document, lights.placements
         self.resolved = self.document.resolved()
-        names = {n for light in self.document if isinstance(light, Source) for n in light.attached_to}
+        names = {
+            n for light in self.document if isinstance(light, Source) for n in light.attached_to
+        }
         self.aggregates = [placement for placement in survey.placements if placement.name in names]
         self.layers: dict[Object, list[str]] = {}
         self.has_paint = False

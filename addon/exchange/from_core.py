@@ -131,7 +131,9 @@ def _shade(mesh: Any, normals: arrays.Floats | None) -> None:
         if np.abs(smooth.take(arrays.corner_vertices(mesh), axis=0) - normals).max() < _SAME_NORMAL:
             mesh.shade_smooth()
             return
-        flat = arrays.read(mesh.polygon_normals, "vector", 3).repeat(arrays.face_sizes(mesh), axis=0)
+        flat = arrays.read(mesh.polygon_normals, "vector", 3).repeat(
+            arrays.face_sizes(mesh), axis=0
+        )
         if np.abs(flat - normals).max() >= _SAME_NORMAL:
             mesh.shade_smooth()
             if bpy.app.version >= (4, 5):

@@ -116,6 +116,8 @@ def _set_colors(attributes: dict[str, Any], first: Any, second: Any) -> None:
 def _unlit_copy(gltf: Any, index: int | None) -> Any:
     from io_scene_gltf2.io.com.gltf2_io import Material
 
-    material = Material.from_dict({"name": "Baked"}) if index is None else copy.copy(gltf.materials[index])
+    material = (
+        Material.from_dict({"name": "Baked"}) if index is None else copy.copy(gltf.materials[index])
+    )
     material.extensions = {UNLIT: {}}
     return material

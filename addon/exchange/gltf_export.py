@@ -78,7 +78,10 @@ class Hooks:
         if self.job is None:
             self.job = _Job(Exported(bpy.context, convert_native=False), is_ours=False)
         exported = self.job.exported
-        self.with_natives, self.with_attributes = settings["gltf_lights"], settings["gltf_attributes"]
+        self.with_natives, self.with_attributes = (
+            settings["gltf_lights"],
+            settings["gltf_attributes"],
+        )
         if any(placement.source.type == "LIGHT" for placement in exported.carriers):
             settings["gltf_lights"] = True  # or these carriers would get no nodes
         if exported.layers:

@@ -80,7 +80,11 @@ class Hooks:
 
     def _read(self, data: Any) -> None:
         extensions, nodes = data.extensions or {}, data.nodes or []
-        shared = annotations.read_shared(extensions[EXTENSION]) if EXTENSION in extensions else LightDocument()
+        shared = (
+            annotations.read_shared(extensions[EXTENSION])
+            if EXTENSION in extensions
+            else LightDocument()
+        )
         natives = extensions.get(PUNCTUAL, {}).get("lights", [])
         worlds = Z_UP_FROM_Y_UP @ world_matrices(nodes)
         for index, node in enumerate(nodes):
@@ -95,7 +99,9 @@ class Hooks:
             nodes[index].extensions.pop(PUNCTUAL, None)
         self.document = document
         if self.requested and (moving := _animated_lights(data)):
-            self.requested.notes.append(f"DRM lights do not follow the animation of {listed(sorted(moving))}")
+            self.requested.notes.append(
+                f"DRM lights do not follow the animation of {listed(sorted(moving))}"
+            )
 
     def _read_node(
         self, index: int, node: Any, world: Any, natives: list[Any], shared: LightDocument
@@ -110,7 +116,9 @@ class Hooks:
             if record := annotations.read_light(extensions[EXTENSION]):
                 written = nearest(annotations.resolved(record, shared))
                 implied = from_punctual(to_punctual(written), annotations.frame_of(written))
-                found = from_punctual(native, world) if native else implied.replace(**pose_of(world))
+                found = (
+                    from_punctual(native, world) if native else implied.replace(**pose_of(world))
+                )
                 self.lights[index] = annotations.follow_edits(record, implied, found)
         elif native and self.requested:
             name = node.name or native.get("name", "")
@@ -126,7 +134,9 @@ class Hooks:
             if ours.get("in_color_0") and attributes.keys() >= layers.keys() and not is_unlit:
                 # The importer would make the clipped copy into paint.
                 names = sorted(name for name in attributes if name.startswith("COLOR_"))
-                for name, accessor in zip(names, [attributes.pop(n) for n in names][1:], strict=False):
+                for name, accessor in zip(
+                    names, [attributes.pop(n) for n in names][1:], strict=False
+                ):
                     attributes[name] = accessor
 
     def _place(self, gltf: Any, document: LightDocument) -> None:
@@ -172,5 +182,7 @@ class Hooks:
 
 def _animated_lights(data: Any) -> set[str]:
     targets = (channel.target for clip in data.animations or () for channel in clip.channels)
-    pointers = ((t.extensions or {}).get("KHR_animation_pointer", {}).get("pointer", "") for t in targets)
+    pointers = (
+        (t.extensions or {}).get("KHR_animation_pointer", {}).get("pointer", "") for t in targets
+    )
     return {pointer.rpartition("/")[2] for pointer in pointers if PUNCTUAL in pointer}

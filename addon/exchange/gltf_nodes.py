@@ -103,7 +103,9 @@ class LightNodes:
         """Blender writes scene units as if they were meters."""
         for scene in self.gltf.scenes:
             if scene.nodes:
-                root = _new_node(name="Meters", children=scene.nodes, scale=[self.exported.unit] * 3)
+                root = _new_node(
+                    name="Meters", children=scene.nodes, scale=[self.exported.unit] * 3
+                )
                 scene.nodes = [len(self.gltf.nodes)]
                 self.gltf.nodes.append(root)
 
@@ -122,6 +124,10 @@ def _annotate(node: Any, members: dict[str, Any]) -> None:
 def _kept_whole(values: dict[str, Any]) -> dict[str, Any]:
     """With tuples for lists. The exporter drops empty lists, and is slow to walk long ones."""
     return {
-        key: _kept_whole(value) if type(value) is dict else tuple(value) if type(value) is list else value
+        key: _kept_whole(value)
+        if type(value) is dict
+        else tuple(value)
+        if type(value) is list
+        else value
         for key, value in values.items()
     }

@@ -31,7 +31,9 @@ def new_collection(context: Context, name: str) -> Iterator[Collection]:
     scene, view_layer = context.scene, context.view_layer
     before, active_layer = _data_blocks(), view_layer.active_layer_collection
     selected, active = list(view_layer.objects.selected), view_layer.objects.active
-    lists = [(items, len(items)) for items in (scene.drm_lights.variables, scene.drm_lights.color_tables)]
+    lists = [
+        (items, len(items)) for items in (scene.drm_lights.variables, scene.drm_lights.color_tables)
+    ]
     with object_mode(context):
         collection = bpy.data.collections.new(name)
         scene.collection.children.link(collection)

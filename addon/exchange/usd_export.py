@@ -29,13 +29,17 @@ def export_usd(context: Context, path: Path) -> list[str]:
             with TemporaryDirectory() as folder:
                 _write(exported, layer := Path(folder, "scene.usdc"))
                 package = Path(folder, "scene.usdz")
-                if not usd.UsdUtils.CreateNewUsdzPackage(usd.Sdf.AssetPath(str(layer)), str(package)):
+                if not usd.UsdUtils.CreateNewUsdzPackage(
+                    usd.Sdf.AssetPath(str(layer)), str(package)
+                ):
                     raise InputError("USD could not pack the scene")
                 temporary.write_bytes(package.read_bytes())
         else:
             _write(exported, written := temporary.with_suffix(temporary.suffix.lower()))
             written.replace(temporary)
-    notes = exported.notes + ["displayColor holds the bake, in linear color"] * bool(exported.layers)
+    notes = exported.notes + ["displayColor holds the bake, in linear color"] * bool(
+        exported.layers
+    )
     if moving := [obj.name for obj in context.scene.objects if obj.animation_data]:
         notes.append(f"Wrote the current frame alone, without the animation of {listed(moving)}")
     return notes + losses(exported.document)
@@ -137,7 +141,9 @@ class _Annotating:
             colors = np.array(shown.ComputeFlattened(), np.float32)[:, :3].copy()
             display = usd.UsdGeom.Mesh(prim).CreateDisplayColorPrimvar(shown.GetInterpolation())
             display.Set(usd.Vt.Vec3fArray.FromNumpy(colors))
-            self._set_text(prim, LAYERS, json.dumps({"version": annotations.VERSION, "layers": stored}))
+            self._set_text(
+                prim, LAYERS, json.dumps({"version": annotations.VERSION, "layers": stored})
+            )
 
     def _set_text(self, prim: Any, name: str, text: str) -> None:
         prim.CreateAttribute(name, self.usd.Sdf.ValueTypeNames.String).Set(text)

@@ -34,7 +34,14 @@ def import_usd(context: Context, path: Path, collection: Collection) -> list[str
     scale = 1 / meters_per_unit(context.scene)
     if "apply_unit_conversion_scale" not in option_names("wm.usd_import"):
         scale *= content.unit
-    run("wm.usd_import", path, scale=scale, import_lights=False, create_world_material=False, set_frame_range=False)
+    run(
+        "wm.usd_import",
+        path,
+        scale=scale,
+        import_lights=False,
+        create_world_material=False,
+        set_frame_range=False,
+    )
 
     made = {_place_of(obj): obj for obj in collection.all_objects}
 
@@ -120,7 +127,9 @@ class _Content:
         if (record := annotations.read_light(text)) is None:
             return None
         written = nearest(annotations.resolved(record, shared))
-        implied: Any = from_inputs(*inputs_of(written, self.unit), annotations.frame_of(written), self.unit)
+        implied: Any = from_inputs(
+            *inputs_of(written, self.unit), annotations.frame_of(written), self.unit
+        )
         if type(found) is type(implied) and isinstance(found, Positional):
             found = found.replace(radius=implied.radius)  # USD has none that could be edited
         return annotations.follow_edits(record, implied, found)

@@ -76,7 +76,9 @@ def from_inputs(
         return Infinite(intensity=intensity, **fields)
     if kind == "DistantLight":
         disk = math.pi * math.sin(math.radians(min(inputs["angle"], 180)) / 2) ** 2
-        return Infinite(intensity=intensity * (1 if is_normalized else disk or 1) / _DISTANT, **fields)
+        return Infinite(
+            intensity=intensity * (1 if is_normalized else disk or 1) / _DISTANT, **fields
+        )
     radius = inputs.get("radius", 0)
     areas = {
         "SphereLight": 4 * math.pi * radius**2,
@@ -91,7 +93,10 @@ def from_inputs(
         intensity *= areas[kind] * np.linalg.norm(world[:3, :2] / unit, axis=0).prod()
     # A flat lamp shows all of its area along its axis, a sphere a quarter.
     intensity *= unit**2 * (4 if is_flat else 1) / _SPHERE
-    fields |= INVERSE_SQUARE | {"intensity": intensity, "radius": unlimited_radius(max(intensity, 0))}
+    fields |= INVERSE_SQUARE | {
+        "intensity": intensity,
+        "radius": unlimited_radius(max(intensity, 0)),
+    }
     outer = inputs.get("shaping:cone:angle", 180)
     inner = outer * (1 - inputs.get("shaping:cone:softness", 0))
     if outer >= 90 and is_flat:

@@ -14,4 +14,6 @@ def read_scene(path: Path) -> Scene:
 def write_scene(scene: Scene, path: Path) -> list[str]:
     write_lights(scene.lights, path)
     count = sum(node.mesh is not None for node in scene.nodes)
-    return [f"A light document holds no geometry; left out {counted(count, 'object')}"] * (count > 0)
+    return [f"A light document holds no geometry; left out {counted(count, 'object')}"] * (
+        count > 0
+    )

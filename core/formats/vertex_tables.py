@@ -42,7 +42,9 @@ def read_scene(path: Path) -> Scene:
     points, normals = read_points(path)
     empty = np.empty(0, np.int32)
     notes = ["Read the positions alone: points without faces hold no normals"] * bool(normals.any())
-    return Scene(read_lights_beside(path), [Node(path.stem, mesh=Mesh(points, empty, empty))], {}, notes)
+    return Scene(
+        read_lights_beside(path), [Node(path.stem, mesh=Mesh(points, empty, empty))], {}, notes
+    )
 
 
 def read_lights_beside(path: Path) -> LightDocument:
@@ -74,7 +76,9 @@ def _table(node: Node, mesh: Mesh) -> _Table:
     values = [np.zeros((len(positions), 3), np.float32), mesh.colors, *layers.values()]
     if len(corners):
         values[0] = _flat_normals(mesh) if mesh.normals is None else mesh.normals
-        source, corners, vertices = _split(corners, [v for v in values if v is not None], len(positions))
+        source, corners, vertices = _split(
+            corners, [v for v in values if v is not None], len(positions)
+        )
         positions = positions[vertices]
         values = [v if v is None else np.where(source[:, None] < 0, 0, v[source]) for v in values]
         if np.linalg.det(linear) < 0:
@@ -103,7 +107,11 @@ def _split(
     _, kept, inverse = np.unique(as_bytes, return_index=True, return_inverse=True)
     rows = corners.copy()
     rows[odd] = vertex_count + inverse
-    return np.append(source, odd[kept]), rows, np.append(np.arange(vertex_count), corners[odd[kept]])
+    return (
+        np.append(source, odd[kept]),
+        rows,
+        np.append(np.arange(vertex_count), corners[odd[kept]]),
+    )
 
 
 def _flat_normals(mesh: Mesh) -> NDArray[np.float32]:
