@@ -30,7 +30,7 @@ class Loader:
     def __init__(self) -> None:
         self.files: dict[Path, File] = {}
         self.corners = Budget("face corners and points", MOST_CORNERS)
-        self._bytes = Budget("bytes", MOST_MEGABYTES * MEGABYTE)
+        self._bytes = Budget("bytes, with prototypes written out", MOST_MEGABYTES * MEGABYTE)
         self._elements = Budget("nodes, with those that prototypes make", MOST_ELEMENTS)
         self._instances: dict[Element, Element] = {}
         self._notes: dict[str, dict[str, None]] = {}
@@ -115,8 +115,8 @@ class Loader:
             return stand_in
         with located(instance.place):
             self._elements.check(prototype.size)
-            self._elements.spend(len(prototype.members))
-        return prototype.instantiate(instance)
+            self._elements.spend(len(prototype.varying))
+            return prototype.instantiate(instance, self._bytes)
 
     def _external(self, urls: list[str], declaration: Element) -> Prototype | None:
         file = self.linked(urls, declaration)

@@ -65,8 +65,8 @@ def without_loose_vertices(mesh: Mesh) -> Mesh:
         and np.bincount(vertices, None, len(mesh.positions)).all()
     ):
         return mesh
-    used, vertices = np.unique(vertices, return_inverse=True)
-    return replace(mesh, positions=mesh.positions[used], corner_vertices=vertices.astype(np.int32))
+    used, places = np.unique(vertices, return_inverse=True)
+    return replace(mesh, positions=mesh.positions[used], corner_vertices=places.astype(np.int32))
 
 
 def creased_normals(mesh: Mesh, crease_angle: float) -> NDArray[np.float32]:
@@ -78,8 +78,8 @@ def creased_normals(mesh: Mesh, crease_angle: float) -> NDArray[np.float32]:
     own = np.repeat(unit_vectors(areas).astype(np.float32), sizes, axis=0)
     if crease_angle <= 0:
         return own
-    sums = np.stack([np.bincount(vertices, axis) for axis in own.T], axis=1)
-    normals = unit_vectors(sums).astype(np.float32)[vertices]
+    means = np.stack([np.bincount(vertices, axis) for axis in own.T], axis=1)
+    normals = unit_vectors(means).astype(np.float32)[vertices]
     # Faces within half the angle of their mean are within the angle of each other.
     strays = np.einsum("ij,ij->i", own, normals) < math.cos(min(crease_angle / 2, math.pi))
     corners = np.flatnonzero(np.bincount(vertices, strays)[vertices])

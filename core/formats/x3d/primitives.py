@@ -177,8 +177,7 @@ def _spine_frames(spine: NDArray[np.float64]) -> NDArray[np.float64]:
     bends = np.flatnonzero(np.linalg.norm(z, axis=1) > 1e-6)
     if not len(bends):
         x0, y0, z0 = y[0]
-        axis = (z0, 0, -x0) if x0 or z0 else (1, 0, 0)
-        turn = rotation_matrix(*axis, np.arctan2(np.hypot(x0, z0), y0))
+        turn = rotation_matrix(z0 if x0 or z0 else 1, 0, -x0, np.arctan2(np.hypot(x0, z0), y0))
         return np.broadcast_to(turn, (len(spine), 3, 3))
     z = unit_vectors(z[bends])
     z[1:] *= np.cumprod(np.where((z[1:] * z[:-1]).sum(axis=1) < 0, -1, 1))[:, None]

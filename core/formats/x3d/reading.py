@@ -1,6 +1,7 @@
 """A file as a `Scene`."""
 
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,7 +54,9 @@ class _Reader:
         self._nodes: list[Node] = []
         self._found: list[_Found] = []
         self._counts: dict[str, int] = {}
-        self._matrices: dict[Element, Array] = {}
+        # An element may be placed many times, and is read once.
+        self._read_matrix, self._read_label = cache(parent_from_local), cache(label_of)
+        self._read_light = cache(self._light_of)
 
     def scene(self) -> Scene:
         self._fill(self._graph.root, _Place(), None)
@@ -86,12 +89,10 @@ class _Reader:
 
     def _group(self, element: Element, outer: _Place) -> None:
         with located(element.place):
-            if element not in self._matrices:
-                self._matrices[element] = parent_from_local(element)
-            matrix = outer.world_from_local @ self._matrices[element]
+            matrix = outer.world_from_local @ self._read_matrix(element)
             if not np.abs(matrix).max() < 1e30:
                 raise InputError("its transform, with those above it, is too large")
-            label = label_of(element)
+            label = self._read_label(element)
             name = self._unique((label and label.name) or element.name or element.type)
             place = replace(outer, group=name, world_from_local=matrix)
             if element.type == "Inline":
@@ -107,24 +108,29 @@ class _Reader:
             self._nodes.pop()
 
     def _light(self, element: Element, place: _Place) -> None:
-        annotation = annotation_of(element)
-        record = read_light(annotation) if annotation else None
-        if annotation and record is None:
+        local, record, placement = self._read_light(element)
+        if local is None:
             return
-        for name in sorted(element.fields.keys() - lights.KNOWN_FIELDS):
-            self._loader.note("These fields of lights are left out", f"{name:.80}")
-        local, placement = lights.read_native(element), None
         try:
             light: Light = local.transformed(place.world_from_local.tolist())
         except InputError:
             self._loader.note("Lights that are scaled to nothing are left out", local.name)
             return
-        if annotation and record is not None:
-            placement = placement_in(annotation)
+        if record and placement:
             light = lights.restored(record, placement, local, place.world_from_local)
         scope = place.fence if lights.is_global(element) else place.group
         # `replace` checks that the transform has left every field in range.
         self._found.append(_Found(light.replace(), place, scope, placement))
+
+    def _light_of(self, element: Element) -> tuple[Source | None, Light | None, Placement | None]:
+        """The native light, and what its annotation holds. Nothing for a light that repeats one."""
+        annotation = annotation_of(element)
+        record = None if annotation is None else read_light(annotation)
+        if annotation and record is None:
+            return None, None, None
+        for name in sorted(element.fields.keys() - lights.KNOWN_FIELDS):
+            self._loader.note("These fields of lights are left out", f"{name:.80}")
+        return lights.read_native(element), record, placement_in(annotation) if annotation else None
 
     def _unique(self, stem: str) -> str:
         name = stem = stem[:900]

@@ -57,10 +57,10 @@ class Shapes:
         meshes = []
         for members in alike.values():
             parts = list(members.values())
-            if (key := tuple(members)) not in self._meshes:
+            if (together := tuple(members)) not in self._meshes:
                 self._corners.spend(sum(len(part.mesh.corner_vertices) for part in parts))
-                self._meshes[key] = _joined(parts)
-            meshes.append((parts[0].name, self._meshes[key]))
+                self._meshes[together] = _joined(parts)
+            meshes.append((parts[0].name, self._meshes[together]))
         return meshes
 
     def _part(self, shape: Element) -> _Part | None:

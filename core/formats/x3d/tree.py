@@ -1,7 +1,7 @@
 """The nodes of a file, whatever its encoding, and typed access to their fields."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -157,28 +157,36 @@ class Prototype:
     """Its fields are the defaults."""
     urls: list[str] | None = None
     body: list[Element] = field(default_factory=list)
-    members: list[Element] = field(default_factory=list)
-    """Every element of the body, at any depth."""
+    varying: set[Element] = field(default_factory=set)
+    """The elements of the body with an `IS` in or under them. All instances share the others."""
     size: int = 0
-    """How many elements one instance comes to, with the instances inside it."""
+    """How many elements one instance copies, with the instances inside it."""
 
-    def instantiate(self, instance: Element) -> Element:
-        """A copy of the body with the instance's values. Only its first node is shown."""
+    def instantiate(self, instance: Element, characters: Budget) -> Element:
+        """The body's first node, which alone is shown, with the instance's values."""
         values = self.declaration.fields | instance.fields
         copies = {
             old: Element(old.type, old.file, old.line, old.name, prototype=old.prototype)
-            for old in self.members
+            for old in self.varying
         }
         for old, new in copies.items():
             for name, value in old.fields.items():
                 is_list = isinstance(value, list)
                 new.fields[name] = [copies.get(item, item) for item in value] if is_list else value
             new.fields |= {name: values[to] for name, to in old.links.items() if to in values}
+            characters.spend(sum(map(_length, new.fields.values())))
         if not self.body:
             return Element("Group", instance.file, instance.line)
         first = copies.get(self.body[0], self.body[0])
-        first.name = instance.name or first.name or instance.type
-        return first
+        if first.type == "Shape":
+            return first
+        characters.spend(sum(map(_length, first.fields.values())))
+        return replace(first, name=instance.name or first.name or instance.type)
+
+
+def _length(value: Any) -> int:
+    """About how much text a field's value would take, written out."""
+    return len(value) * (1 if isinstance(value, str) else 100)
 
 
 @dataclass
@@ -205,15 +213,16 @@ class Builder:
                 break
             if scope.inside and scope.inside.declaration.type == node_type:
                 raise InputError(f'the prototype "{node_type:.80}" contains itself')
-        scope = self._scopes[-1]
         if name:
-            scope.elements[name] = element
-        if scope.inside:
-            scope.inside.members.append(element)
-            scope.inside.size += 1 + (element.prototype.size if element.prototype else 0)
+            self._scopes[-1].elements[name] = element
         return element
 
     def finish(self, element: Element) -> None:
+        if inside := self._scopes[-1].inside:
+            children = (child for name in element.fields for child in element.elements(name))
+            if element.links or not inside.varying.isdisjoint(children):
+                inside.varying.add(element)
+                inside.size += 1 + (element.prototype.size if element.prototype else 0)
         if element.type.endswith("Light") and not element.prototype:
             given = element.fields.keys() | element.links.keys()
             self.file.is_dialect |= bool(given & {"fallOff", "specularColor"})

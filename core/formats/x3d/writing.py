@@ -88,7 +88,7 @@ class _Writer:
             raise InputError(f"it is nested deeper than the limit of {MOST_GROUP_DEPTH}")
         if not np.isfinite(node.world_from_local).all():
             raise InputError("its transform is not finite")
-        matrix = np.linalg.solve(outer.world_from_local, node.world_from_local)
+        matrix = np.linalg.inv(outer.world_from_local) @ node.world_from_local
         fields = {name: spelled(value) for name, value in transform_fields(matrix).items()}
         children = list(self._shapes.shapes(node.mesh, node.name)) if node.mesh else []
         element = Element("Transform", fields={**fields, "children": children})
