@@ -16,6 +16,7 @@ _NUMBER = r"[-+]?(?:0[xX][0-9a-fA-F]++|(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+
 _NUMBERS = re.compile(rf"(?:{_NUMBER}[\s,]*+)++")
 _NUMBER_LIST = re.compile(r"\[([-+.0-9eE \t\r\n,]*+)\]")
 _COMPONENT = re.compile(r"[\w-]++\s*+:\s*+\d++")
+_ROUTE_END = re.compile(rf"[^\s.]++\s*+\.\s*+{_WORD.pattern}")
 _FLAGS = {"TRUE", "FALSE", "true", "false"}
 _WITH_VALUE = {"field", "exposedField", "initializeOnly", "inputOutput"}
 _ACCESS_TYPES = _WITH_VALUE | {"eventIn", "eventOut", "inputOnly", "outputOnly"}
@@ -63,9 +64,7 @@ class _Parser:
             case "ROUTE":
                 while self._word('"TO"') != "TO":
                     pass
-                target = self._word("a field")
-                while "." not in target.rstrip("."):
-                    target += self._word("a field")
+                self._take(_ROUTE_END, "a node and its field")
                 self._builder.file.routes += 1
             case "UNIT":
                 category, _ = self._word("a category"), self._word("a name")

@@ -42,6 +42,11 @@ class Graph:
             raise InputError(f"{element.place}: it contains itself")
         self.children[element] = []
         for child in map(self._loader.expanded, self._shown(element)):
+            with located(child.place):
+                is_visible = child.flag("visible", True)
+            if not is_visible:
+                self._loader.note("Invisible nodes are left out", child.name or child.place)
+                continue
             self.children[element].append(child)
             child_size, child_levels = self._measure(child, depth + 1)
             size, levels = size + child_size, max(levels, child_levels + 1)

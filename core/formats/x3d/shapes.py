@@ -8,7 +8,7 @@ import numpy as np
 
 from ...errors import located
 from ...scene import Material, Mesh
-from .frames import rotation_matrix
+from .frames import rotation_matrix, y_up
 from .geometry import Geometries
 from .loading import MOST_CORNERS, Loader
 from .metadata import label_of
@@ -77,6 +77,9 @@ class Shapes:
         with located(shape.place):
             label = label_of(shape)
             material = self._material(appearance, surface)
+            if material.texture and mesh.uvs is None and len(mesh.face_sizes):
+                self._corners.spend(len(mesh.positions) + len(mesh.corner_vertices))
+                mesh = replace(mesh, uvs=_default_uvs(mesh))
             mapping = child(appearance, "textureTransform", "TextureTransform")
             if mapping and mesh.uvs is not None:
                 self._corners.spend(len(mesh.uvs))
@@ -115,6 +118,14 @@ class Shapes:
             loader.note("These fields of materials are left out", f"{other:.80}")
         alpha = 1 - surface.number("transparency", 0)
         return Material(surface.name or appearance.name, (*color, alpha), texture)
+
+
+def _default_uvs(mesh: Mesh) -> np.ndarray:
+    """The image lies along the two longest sides of the bounding box, and spans the longest."""
+    points = y_up(mesh.positions)
+    sides = np.ptp(points, axis=0)
+    shares = (points - points.min(axis=0)) / (sides.max() or 1)
+    return shares[:, np.argsort(-sides, kind="stable")[:2]].astype(np.float32)[mesh.corner_vertices]
 
 
 def _mapped(uvs: np.ndarray, mapping: Element) -> np.ndarray:

@@ -19,6 +19,7 @@ MARK = "drm_lights"
 """The name of our metadata, and the title of our WorldInfo."""
 
 QUOTED = re.compile(r'"((?:[^"\\]++|\\.)*+)"', re.DOTALL)
+_LOOSELY_QUOTED = re.compile(QUOTED.pattern + "?", re.DOTALL)
 _ESCAPE = re.compile(r'\\(["\\])')
 
 
@@ -99,7 +100,7 @@ class Element:
         if isinstance(value, list):
             return [item for item in value if isinstance(item, str)]
         if value.lstrip().startswith('"'):
-            return [unescaped(item) for item in QUOTED.findall(value)]
+            return [unescaped(item) for item in _LOOSELY_QUOTED.findall(value)]
         return [value] if value.strip() else []
 
     def flag(self, name: str, default: bool) -> bool:

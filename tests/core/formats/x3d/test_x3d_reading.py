@@ -204,9 +204,10 @@ def test_what_is_left_out_is_listed(read):
         Inline { url "gone.wrl" } Shape { geometry Text { string "x" } }
         Shape { geometry Box {}
           appearance Appearance { texture ImageTexture { url "http://images.invalid/a.png" } } }
+        DEF Hidden Group { visible FALSE children PointLight {} }
         DEF Pick Switch { whichChoice 1 choice [ PointLight {} SpotLight { shadows TRUE } ] }""")
     notes = "\n".join(scene.notes)
-    for word in ("TimeSensor", "ROUTE", "Script", "Text", "gone.wrl", "Pick", "shadows"):
+    for word in ("TimeSensor", "ROUTE", "Script", "Text", "gone.wrl", "Pick", "Hidden", "shadows"):
         assert word in notes
     (urls,) = (note for note in scene.notes if note.startswith("URLs"))
     assert urls.count(".invalid") == 3
@@ -314,6 +315,13 @@ def test_materials_and_instances(read, tmp_path):
     assert (material.name, material.color) == ("Brick", (1, 0, 0, 0.75))
     assert material.texture == tmp_path / "brick.png"
     assert first.mesh.uvs.max(0).tolist() == [4, 2]
+
+
+def test_default_texture_coordinates(read, tmp_path):
+    (tmp_path / "a.png").touch()
+    (node,) = read("""Shape { appearance Appearance { texture ImageTexture { url "a.png" } }
+        geometry TriangleSet { coord Coordinate { point [1 0 0, 1 0 4, 3 0 0] } } }""").nodes
+    assert node.mesh.uvs.tolist() == [[0, 0], [1, 0], [0, 0.5]]
 
 
 @pytest.mark.parametrize("scale", [1e-12, 1e-4, 1, 999.9999999, 6e6, 1e11, 1e20])

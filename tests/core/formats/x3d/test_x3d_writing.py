@@ -147,7 +147,7 @@ def test_a_large_mesh_and_its_texture(path):
 
 
 def test_a_spot_as_others_see_it(path):
-    write_scene(Scene(LightDocument.of(SPOT.replace(lobe={n: 40 for n in Lobe.FIELDS}))), path)
+    write_scene(Scene(LightDocument.of(SPOT.replace(lobe=dict.fromkeys(Lobe.FIELDS, 40)))), path)
     assert re.search(r"cutOffAngle[ =']+0\.349065", path.read_text())
     lights = as_others_read(path).lights
     lit = illuminate(
