@@ -1,1 +1,3 @@
 """The panel that observes lights along a path."""
+
+MODULES = ("properties", "operators", "panels")

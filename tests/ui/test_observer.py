@@ -1,0 +1,2 @@
+def test_the_observe_panel(window):
+    window("observer")
