@@ -24,7 +24,9 @@ highway = drm.ConeDirectional(
     primary=drm.InlineColor(color=(1, 0.6, 0.15)),
     illuminates=True,
     string=drm.LightString(
-        offsets=up * (EARTH_RADIUS + POLE_HEIGHT) - (0, 0, EARTH_RADIUS), directions=-up
+        offsets=up * (EARTH_RADIUS + POLE_HEIGHT) - (0, 0, EARTH_RADIUS),
+        directions=-up,
+        vertical_axes=np.broadcast_to((0, 1, 0), up.shape),  # so the wide side follows the road
     ),
 )
 

@@ -13,7 +13,16 @@ _PIXELS_PER_LETTER = 7
 
 
 class DRM_LIGHTS_UL_stretches(UIList):
-    def draw_item(self, context: Context, layout: UILayout, data: Any, item: Any, *_: Any) -> None:
+    def draw_item(
+        self,
+        context: Context,
+        layout: UILayout,
+        data: Any,
+        item: Any,
+        icon: int,
+        owner: Any,
+        active: str,
+    ) -> None:
         row = layout.row(align=True)
         swatch = row.row()
         swatch.ui_units_x = 0.7
@@ -24,7 +33,16 @@ class DRM_LIGHTS_UL_stretches(UIList):
 
 
 class DRM_LIGHTS_UL_verdicts(UIList):
-    def draw_item(self, context: Context, layout: UILayout, data: Any, item: Any, *_: Any) -> None:
+    def draw_item(
+        self,
+        context: Context,
+        layout: UILayout,
+        data: Any,
+        item: Any,
+        icon: int,
+        owner: Any,
+        active: str,
+    ) -> None:
         layout.alert = bool(item.failure)
         layout.label(
             text=item.name, icon="CANCEL" if item.failure else "CHECKMARK", translate=False

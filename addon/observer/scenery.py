@@ -11,7 +11,7 @@ from ...core.errors import InputError, located, unknown
 from ...core.lights.fields import Triple
 from ...core.observing import Polyline
 from ..bake.stand_ins import generated_objects, unmuted
-from ..scene.strings import _polylines as polylines
+from ..scene.strings import polylines
 from ..scene.survey import Survey
 from ..scene.units import meters_per_unit
 from ..scene.visibility import as_rendered, set_until_exit

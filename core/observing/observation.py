@@ -11,7 +11,7 @@ from ..lights import Lights
 from ..wording import counted
 from .changes import find_spans
 from .observer import Indices, Observer, Sightings
-from .paths import RESOLUTION, Doubles, Path
+from .paths import RESOLUTION, Centered, Doubles, Path
 from .states import COLORS, STATES
 from .viewing import Viewing
 
@@ -58,7 +58,9 @@ class Observation:
     def __str__(self) -> str:
         lamps, conditions = counted(len(self.observer), "lamp"), self.observer.viewing.conditions()
         terrain = "" if self.observer.terrain is None else ", with terrain"
-        return f"{lamps} from {self.path}, {conditions}{terrain}"
+        one_place = isinstance(self.path, Centered) and not self.path.extent
+        place = f", at {self.path.MEASURE} {self.path.label(0)}" * one_place
+        return f"{lamps} from {self.path}{place}, {conditions}{terrain}"
 
     def sightings(self, lamps: Indices, shares: Doubles) -> Sightings:
         """Each lamp from the share of the way in the same row."""

@@ -88,8 +88,9 @@ def _sampled_failures(expected: Expectation, observation: Observation) -> Iterat
         return
     path, lamps = observation.path, np.arange(len(observation.observer))
     margin = min(0.5, RESOLUTION / (path.extent or 1))
-    for share in observation.shares.clip(margin, 1 - margin):
-        sightings = observation.sightings(lamps, np.full(len(lamps), share))
+    for share in observation.shares:
+        inside = np.clip(share, margin, 1 - margin)  # a path may end on the edge of a sector
+        sightings = observation.sightings(lamps, np.full(len(lamps), inside))
         if not len(seen := np.flatnonzero(sightings.state < OFF)):
             continue  # a seam between two sectors
         where = _where(observation, f"at {path.label(share)}")

@@ -6,7 +6,8 @@ import pytest
 
 import drm_lights as drm
 from drm_lights.core.observing import Expectation, GlidePath, write_expectations
-from support.scenes import add_box, add_curve, add_light, add_object
+from support.routes import add_curve
+from support.scenes import add_box, add_light, add_object
 from support.signals import papi
 
 

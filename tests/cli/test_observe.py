@@ -7,7 +7,8 @@ import pytest
 
 import drm_lights as drm
 from drm_lights.core.observing import Expectation, GlidePath, write_expectations
-from support.scenes import add_box, add_curve, add_light
+from support.routes import add_curve
+from support.scenes import add_box, add_light
 from support.signals import papi
 
 
@@ -44,7 +45,9 @@ def test_the_exit_status_follows_the_expectations(run, lights, expectations):
     drm.write_lights(papi(facing=1), lights)
     status, output, _ = run("observe", lights, "--expect", expectations, "--json")
     assert (status, json.loads(output)["passed"]) == (1, False)
-    (row,) = csv.DictReader(io.StringIO(run("observe", lights, "--expect", expectations, "--csv")[1]))
+    (row,) = csv.DictReader(
+        io.StringIO(run("observe", lights, "--expect", expectations, "--csv")[1])
+    )
     assert (row["passed"], row["failure"][:24]) == ("0", "expected 2 white, 2 red;")
 
 
@@ -102,7 +105,9 @@ def test_a_scene_gives_terrain_and_curves(run, scene, lights, expectations, tmp_
     bpy.ops.wm.save_as_mainfile(filepath=str(blend))
 
     def changes(*options):
-        (lamp,) = json.loads(run("observe", blend, "--curve", "Route", "--json", *options)[1])["lamps"]
+        (lamp,) = json.loads(run("observe", blend, "--curve", "Route", "--json", *options)[1])[
+            "lamps"
+        ]
         return [(change["before"], round(change["position"], 1)) for change in lamp["changes"]]
 
     assert changes() == [("hidden", round(1000 * 10 / 95, 1))]

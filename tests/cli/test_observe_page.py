@@ -36,7 +36,9 @@ def test_the_page_plots_the_sectors_and_keeps_names_as_text(run, tmp_path):
 
     command = [require_tool("chromium"), *FLAGS.split(), f"--user-data-dir={tmp_path / 'profile'}"]
     command += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    built = subprocess.run([*command, report.as_uri()], capture_output=True, check=True, timeout=120)
+    built = subprocess.run(
+        [*command, report.as_uri()], capture_output=True, check=True, timeout=120
+    )
     page = Page(built.stdout.decode())
     assert page.tags["script"] == page.tags["img"] == page.tags["link"] == 0
     assert page.tags["svg"] == 3

@@ -14,7 +14,7 @@ body { margin: 0 auto; padding: 1.5rem; max-width: 60rem; background: #12151c; c
 h1 { font-size: 1.5rem; margin: 0 } h2 { font-size: 1.15rem; margin: 2rem 0 .5rem }
 p, figcaption { color: #9aa4b5; margin: .3rem 0 } figcaption { font-size: .85rem }
 figure { margin: 1rem 0; padding: 1rem; background: #0a0c11; border-radius: 8px }
-svg { display: block; width: 100% } line { stroke: #262c38 }
+svg { display: block; width: 100%; overflow: visible } line { stroke: #262c38 }
 text { fill: #9aa4b5; font-size: 11px } text.name { fill: #dfe3ea; font-size: 12px }
 polygon, circle { fill: var(--shown) }
 .table { overflow-x: auto; margin: 1rem 0 }

@@ -86,7 +86,7 @@ def lamp_table(observation: Observation) -> Table:
         for lamp, state, place, peak, row in found[:MOST_ROWS]
     ]
     if path.extent:
-        header = (f"At {path.MEASURE}", "Peak intensity", "From bearing", "elevation", "distance")
+        header = (f"At {path.MEASURE}", "Peak intensity", "Start: bearing", "elevation", "distance")
     else:
         header = ("Intensity", "Bearing", "Elevation", "Distance")  # type: ignore[assignment]
     return Table(("Lamp", "Shows", *header), rows, len(header) - 2, _cut(len(found)))

@@ -57,7 +57,10 @@ def test_bearings_run_from_the_ship_toward_the_light():
     assert seen(light, Eye(location=1000 * north_by_east)) == ["1 red"]
     assert seen(light, Eye(location=-1000 * north_by_east)) == ["nothing"]
     changes = list(observe(light, Bearings()).changes())
-    assert [(change.before, change.after) for change in changes] == [("dark", "red"), ("red", "dark")]
+    assert [(change.before, change.after) for change in changes] == [
+        ("dark", "red"),
+        ("red", "dark"),
+    ]
     assert [change.bearing for change in changes] == pytest.approx([154, 233], abs=1e-4)
 
 
