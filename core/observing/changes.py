@@ -1,9 +1,10 @@
 """Finding where along a path each lamp's state changes: by a scan, and then by bisection."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .observer import Indices, Observer
 from .paths import RESOLUTION, Doubles, Path
@@ -56,7 +57,7 @@ def find_spans(observer: Observer, path: Path) -> Spans:
 
 def _scan(
     observer: Observer, path: Path, lamps: Indices, grid: Doubles, eyes: Doubles
-) -> tuple[np.ndarray, ...]:  # type: ignore[type-arg]
+) -> tuple[NDArray[Any], ...]:
     """First states, the steps nearest to each lamp and to its axis, and the steps with a change."""
     states = observer.states(np.repeat(lamps, len(grid)), np.tile(eyes, (len(lamps), 1)))
     states = states.reshape(len(lamps), -1)
@@ -85,14 +86,14 @@ def _bisect(
     while len(lamps):
         done = (highs - lows) * path.extent < RESOLUTION / 1000 + 1e-14 * path.extent
         found.append((lamps[done], highs[done], after[done]))
-        lamps, lows, highs, before, after = (a[~done] for a in (lamps, lows, highs, before, after))
         middles = (lows + highs) / 2
         states = observer.states(lamps, path.eyes(middles))
-        halves = ((lamps, lows, middles, before, states), (lamps, middles, highs, states, after))
-        changes = np.stack([states != before, states != after], axis=1)
-        lamps, lows, highs, before, after = (
-            np.stack(pair, axis=1)[changes] for pair in zip(*halves, strict=True)
-        )
+        # Each search goes on in whichever of its two halves still holds a change.
+        rows, half = np.nonzero(np.stack([before, after], 1) != states[:, None])
+        rows, later = rows[~done[rows]], half[~done[rows]] == 1
+        lamps, middles, states = lamps[rows], middles[rows], states[rows]
+        lows, before = np.where(later, middles, lows[rows]), np.where(later, states, before[rows])
+        highs, after = np.where(later, highs[rows], middles), np.where(later, after[rows], states)
     return found
 
 

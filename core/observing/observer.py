@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..lights import Flashing, Light, LightDocument, Lights, Moving, Rotating
+from ..errors import InputError
+from ..lights import Behavior, Flashing, Light, LightDocument, Lights, Moving, Rotating
 from . import atmosphere
 from .paths import Doubles
 from .states import DARK, FAINT, HIDDEN, OFF, States, color_states
@@ -131,7 +132,7 @@ class Observer:
         return color, atmosphere.illuminance(candela, distance, self.viewing.visibility or np.inf)
 
 
-def _weighing(light: Any, viewing: Viewing) -> Light:
+def _weighing(light: Light, viewing: Viewing) -> Light:
     """The light recolored so that red measures its primary color and green its secondary."""
     changes: dict[str, Any] = {}
     for name, channel in (("primary", (1, 0, 0)), ("secondary", (0, 1, 0))):
@@ -139,8 +140,18 @@ def _weighing(light: Any, viewing: Viewing) -> Light:
             marker = channel if any(color.color) else (0, 0, 0)
             changes[name] = color.replace_unchecked({"color": marker})
     if viewing.any_time:
-        steady = tuple(b for b in light.behaviors if isinstance(b, Moving | Rotating))
-        never_on = sum(isinstance(b, Flashing) and not b.duration for b in light.behaviors)
-        if len(steady) + never_on < len(light.behaviors):
-            changes["behaviors"] = steady
-    return light.replace_unchecked(changes)  # type: ignore[no-any-return]
+        changes["behaviors"] = _held_on(light)
+    return light.replace_unchecked(changes)
+
+
+def _held_on(light: Light) -> tuple[Behavior, ...]:
+    """The light's behaviors less those that switch it, if any of those ever switches it on."""
+    steady = tuple(b for b in light.behaviors if isinstance(b, Moving | Rotating))
+    never_on = sum(isinstance(b, Flashing) and not b.duration for b in light.behaviors)
+    flashes = len(steady) + never_on < len(light.behaviors)
+    if flashes + sum(isinstance(behavior, Rotating) for behavior in steady) > 1:
+        raise InputError(
+            f'"{light.name}" turns and also flashes or turns again, so it may never shine '
+            "on some bearings; observe it at a given time, not at any time"
+        )
+    return steady if flashes else light.behaviors

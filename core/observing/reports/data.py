@@ -72,7 +72,7 @@ def _samples(observation: Observation) -> Iterator[tuple[int, Sightings]]:
         seen = observation.sightings(np.repeat(lamps, len(shares)), np.tile(shares, len(lamps)))
         for index, lamp in enumerate(lamps.tolist()):
             rows = slice(index * len(shares), (index + 1) * len(shares))
-            yield lamp, Sightings(*(column[rows] for column in seen))
+            yield lamp, Sightings._make(column[rows] for column in seen)
 
 
 def _rows(observation: Observation, shares: Doubles, seen: Sightings) -> Any:

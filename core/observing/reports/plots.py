@@ -76,7 +76,7 @@ def _rose(observation: Observation) -> str:
     middle, outer, inner = 200, 160, 40
     pitch = (outer - inner) / len(lamps)
 
-    def around(bearings: ArrayLike, radius: ArrayLike) -> tuple[Doubles, Doubles]:
+    def around(bearings: Doubles | int, radius: Doubles) -> tuple[Doubles, Doubles]:
         turn = np.radians(bearings)
         return _WIDTH / 2 - np.sin(turn) * radius, middle + np.cos(turn) * radius
 

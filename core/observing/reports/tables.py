@@ -1,5 +1,6 @@
 """The tables for people, which the terminal, the page and the panel all show."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from ..states import OFF, STATES, tally
 from ..verdicts import Verdict
 
 MOST_ROWS = 500
+
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 class Report(NamedTuple):
@@ -85,10 +88,11 @@ def lamp_table(observation: Observation) -> Table:
         )
         for lamp, state, place, peak, row in found[:MOST_ROWS]
     ]
+    header: tuple[str, ...]
     if path.extent:
         header = (f"At {path.MEASURE}", "Peak intensity", "Start: bearing", "elevation", "distance")
     else:
-        header = ("Intensity", "Bearing", "Elevation", "Distance")  # type: ignore[assignment]
+        header = ("Intensity", "Bearing", "Elevation", "Distance")
     return Table(("Lamp", "Shows", *header), rows, len(header) - 2, _cut(len(found)))
 
 
@@ -116,7 +120,7 @@ def as_text(report: Report) -> Iterator[str]:
 
 def printable(text: str) -> str:
     """So that a name can neither break a line nor steer a terminal."""
-    return "".join(letter if letter.isprintable() else "\ufffd" for letter in text)
+    return _UNPRINTABLE.sub("\ufffd", text)
 
 
 def _aligned(table: Table) -> list[str]:
@@ -124,7 +128,7 @@ def _aligned(table: Table) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     pads = [str.ljust] * table.words + [str.rjust] * len(widths)
     lines = [
-        "  ".join(pad(*cell) for pad, *cell in zip(pads, row, widths, strict=False)).rstrip()
+        "  ".join(pad(cell, n) for pad, cell, n in zip(pads, row, widths, strict=False)).rstrip()
         for row in rows
     ]
     return lines + [table.note] * bool(table.note)

@@ -132,6 +132,13 @@ def test_a_turning_beam_at_any_time_is_its_brightest_over_a_turn():
     assert seen(beacon, Bearings(distance=500, height=200), any_time=True) == ["nothing"]
 
 
+def test_a_blanked_turning_beam_needs_a_time():
+    beacon = drm.ConeDirectional(direction=(1, 0, 0), behaviors=[drm.Rotating(), drm.Strobing()])
+    assert states(beacon, Eye(location=(9, 0, 0))) == ["white"]
+    with pytest.raises(drm.InputError, match="observe it at a given time"):
+        observe(beacon, Eye(), any_time=True)
+
+
 @pytest.mark.parametrize(
     ("pattern", "names"),
     [

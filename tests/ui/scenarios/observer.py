@@ -45,3 +45,10 @@ def scenario(ui):
     assert [row.place for row in results.stretches][:2] == ["0° to 3.5°", "3.5° to 10°"]
     assert results.score == "1 of 2 expectations passed"
     yield from ui.screenshot("observer")
+
+    with ui.inside():
+        assert bpy.ops.drm_lights.save_observation("INVOKE_DEFAULT") == {"RUNNING_MODAL"}
+    yield from ui.until(lambda: len(bpy.context.window_manager.windows) == 2)
+    yield from ui.redraw(3)
+    (browser,) = bpy.context.window_manager.windows[1].screen.areas
+    assert browser.spaces.active.params.filename.endswith(".html")
