@@ -16,6 +16,8 @@ Triple = tuple[float, float, float]
 # Products of three such numbers still fit a float32, so results stay finite.
 LARGEST = 1e10
 
+_REAL: Any = numbers.Real
+
 
 @dataclass(frozen=True)
 class Field:
@@ -52,8 +54,10 @@ class Number(Field):
     above_minimum: bool = False
 
     def clean(self, value: Any) -> float:
+        is_number = type(value) is float or isinstance(value, _REAL)
         if (
-            (type(value) is float or (isinstance(value, numbers.Real) and type(value) is not bool))
+            is_number
+            and not isinstance(value, bool)
             and self.minimum <= value <= self.maximum
             and not (self.above_minimum and value == self.minimum)
         ):

@@ -110,7 +110,8 @@ class Light(Record):
             if vertical_axes is None:
                 vertical_axes = np.broadcast_to(self.vertical_axis, shape)
         elif vertical_axes is None:
-            upright = _parallel(*directions.T, 0, 0, 1)
+            x, y, z = directions.T
+            upright = _parallel(x, y, z, 0, 0, 1)
             vertical_axes = np.where(upright[:, None], (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
         phases = np.zeros(shape[0]) if string.phases is None else string.phases
         return string.offsets + self.location, directions, vertical_axes, phases

@@ -73,9 +73,10 @@ class Scopes:
             next((i for i, light in attached.items() if light.override_positional_lights), None),
             next((i for i, light in attached.items() if light.override_infinite_lights), None),
         )
-        scope = Scope(
-            *(old if new is None else new for old, new in zip(outer[:2], clearing[:2], strict=True))
+        positional, infinite = (
+            old if new is None else new for old, new in zip(outer[:2], clearing[:2], strict=True)
         )
+        scope = Scope(positional, infinite)
         kept = [index for index in outer.own if self.overrider(clearing, index) is None]
         added = [index for index in attached if not self._is_shared(index, scope)]
         return scope._replace(own=tuple(sorted({*kept, *added})))

@@ -68,12 +68,29 @@ def private_copy(_: Any, row: Any) -> Any:
     """A record copied to the stack, where LLVM sees that a loop cannot change it or fault on it."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        copy = cgutils.alloca_once(builder, arguments[0].type.pointee)
-        copy.align = 8
+        copy = _on_stack(context, builder, row)
         cgutils.raw_memcpy(builder, copy, arguments[0], cgutils.intp_t(row.size), 1)
         return copy
 
     return row(row), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def scratch(_: Any, dtype: Any) -> Any:
+    """An unset record on the stack, aligned so that no vector straddles two cache lines."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _on_stack(context, builder, signature.return_type)
+
+    return dtype.dtype(dtype), generate
+
+
+def _on_stack(context: Any, builder: Any, record: Any) -> Any:
+    # numba's own helper clears the space byte by byte, which takes LLVM a minute to digest.
+    with builder.goto_entry_block():
+        space = builder.alloca(context.get_data_type(record))
+    space.align = 64
+    return space
 
 
 def thread_count() -> int:
@@ -83,7 +100,7 @@ def thread_count() -> int:
 def in_parallel(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
     """`work` on each task. numba's own `parallel=True` can abort when two threads use it."""
     tasks = list(tasks)
-    if len(tasks) < 2:
+    if len(tasks) < 2 or thread_count() < 2:
         return [work(task) for task in tasks]
     with ThreadPoolExecutor(thread_count()) as pool:
         return list(pool.map(work, tasks))

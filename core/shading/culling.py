@@ -1,6 +1,7 @@
 """Putting points in spatial order, and finding the lamps that can reach a run of them."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,13 +21,19 @@ _CROWDED = BLOCK * 4
 _ROUNDING = 1e-5  # what float32 can move an edge by, as a share of the distance
 
 
+@inlined
+def point_at(vectors: NDArray[Any], index: np.int32) -> tuple[Any, Any, Any]:
+    row = np.uint32(index)  # spares the test for a negative index
+    return vectors[row, 0], vectors[row, 1], vectors[row, 2]
+
+
 @compiled
 def bounds(points: Points, indices: Indices) -> Box:
     """The lowest x, y, z and the highest x, y, z."""
     x0 = y0 = z0 = math.inf
     x1 = y1 = z1 = -math.inf
     for index in indices:
-        x, y, z = points[index, 0], points[index, 1], points[index, 2]
+        x, y, z = point_at(points, index)
         x0, y0, z0 = smaller(x, x0), smaller(y, y0), smaller(z, z0)
         x1, y1, z1 = larger(x, x1), larger(y, y1), larger(z, z1)
     return x0, y0, z0, x1, y1, z1
@@ -59,17 +66,18 @@ def sort_once(points: Points, indices: Indices, keys: NDArray[np.uint16], out: I
     per_y = cells[1] / (extent[1] * (1 + 1e-9) + 1e-30)
     per_z = cells[2] / (extent[2] * (1 + 1e-9) + 1e-30)
     for i, index in enumerate(indices):
+        x, y, z = point_at(points, index)
         keys[i] = (
-            codes[0, np.uint32((points[index, 0] - x0) * per_x)]
-            | codes[1, np.uint32((points[index, 1] - y0) * per_y)]
-            | codes[2, np.uint32((points[index, 2] - z0) * per_z)]
+            codes[0, np.uint32((x - x0) * per_x)]
+            | codes[1, np.uint32((y - y0) * per_y)]
+            | codes[2, np.uint32((z - z0) * per_z)]
         )
         ends[keys[i]] += 1
     total = 0
     for cell in range(len(ends)):
         ends[cell], total = total, total + ends[cell]
     for i, index in enumerate(indices):
-        out[ends[keys[i]]] = index
+        out[np.uint32(ends[keys[i]])] = index
         ends[keys[i]] += 1
     return ends
 
@@ -96,13 +104,23 @@ def may_reach(light: Row, lamp: Row, box: Box) -> bool:
     reach = light.reach * (1 + _ROUNDING)
     if gap_x * gap_x + gap_y * gap_y + gap_z * gap_z > reach * reach:
         return False
+    if light.cone_cosine == -1:
+        return True
     x, y, z = (x0 + x1) / 2, (y0 + y1) / 2, (z0 + z1) / 2
-    radius = math.sqrt((x1 - x) * (x1 - x) + (y1 - y) * (y1 - y) + (z1 - z) * (z1 - z))
-    along = x * lamp.forward[0] + y * lamp.forward[1] + z * lamp.forward[2]
-    x, y, z = x - along * lamp.forward[0], y - along * lamp.forward[1], z - along * lamp.forward[2]
+    half_x, half_y, half_z = x1 - x, y1 - y, z1 - z
+    fx, fy, fz = lamp.forward[0], lamp.forward[1], lamp.forward[2]
+    along = x * fx + y * fy + z * fz
+    x, y, z = x - along * fx, y - along * fy, z - along * fz
     aside = math.sqrt(x * x + y * y + z * z)
+    if light.cone_cosine < 0:  # not convex, so only the box's bounding sphere is a safe test
+        extent = math.sqrt(half_x * half_x + half_y * half_y + half_z * half_z)
+    else:  # toward the plane that touches the cone nearest to the box
+        outward, back = light.cone_cosine / larger(aside, 1e-300), light.cone_sine
+        extent = half_x * abs(outward * x - back * fx) + half_y * abs(outward * y - back * fy)
+        extent += half_z * abs(outward * z - back * fz)
     outside_cone = aside * light.cone_cosine - along * light.cone_sine
-    return bool(outside_cone <= radius + _ROUNDING * (aside + abs(along)))
+    slack = _ROUNDING * (aside + abs(along) + half_x + half_y + half_z)
+    return bool(outside_cone <= extent + slack)
 
 
 @kernel

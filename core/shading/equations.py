@@ -16,7 +16,9 @@ from .vectorized import (
     TINY,
     TWO,
     ZERO,
+    Condition,
     angle,
+    difference,
     f32,
     hypot,
     larger,
@@ -126,14 +128,14 @@ def vrml_spot(light: Row, x: f32, y: f32, z: f32, d: f32) -> Weights:
 
 
 @inlined
-def _seen(light: Row, d: f32, shown: bool, primary: f32, secondary: f32) -> Weights:
+def _seen(light: Row, d: f32, shown: Condition, primary: f32, secondary: f32) -> Weights:
     limit = light.light_extinguishing_range
     shown &= (limit == ZERO) | (d <= limit)
     return select(shown, primary, ZERO), select(shown, secondary, ZERO)
 
 
 @inlined
-def _fading(light: Row, z: f32, d: f32, reach: f32, below_plane: bool) -> Weights:
+def _fading(light: Row, z: f32, d: f32, reach: f32, below_plane: Condition) -> Weights:
     """From full at reach 0 to the minimum at 1. Outside: the minimum, or else the secondary."""
     minimum = light.minimum_color_intensity
     inside = reach < ONE
@@ -229,19 +231,16 @@ def set_sample(samples: Row, i: int, lamp: Row, dx: f32, dy: f32, dz: f32) -> No
 
 
 @inlined
-def offset_from(light: Row, lamp: Row, x: float, y: float, z: float) -> tuple[f32, f32, f32]:
-    """From a lamp to a point. Subtracting in float64 keeps it exact far from the origin."""
-    return (
-        select(light.is_parallel, lamp.forward[0], f32(x - lamp.location[0])),
-        select(light.is_parallel, lamp.forward[1], f32(y - lamp.location[1])),
-        select(light.is_parallel, lamp.forward[2], f32(z - lamp.location[2])),
-    )
+def offset_along(axis: int, light: Row, lamp: Row, nearest: f32, rest: f32) -> f32:
+    """From a lamp to a `split` coordinate. Parallel light comes from one step behind any point."""
+    offset = difference(nearest, rest, lamp.location[axis])
+    return select(light.is_parallel, lamp.forward[axis], offset)
 
 
 @inlined
 def seen_color(light: Row, samples: Row, i: int, channel: int) -> f32:
     """One channel of what an eye sees of a light point."""
-    return (  # type: ignore[no-any-return]
+    return (
         samples.primary[i] * light.primary_color[channel]
         + samples.secondary[i] * light.secondary_color[channel]
     )

@@ -30,6 +30,8 @@ _RUN = 64 * BLOCK  # points that share a first round of culling, and a thread
 _RUNS_PER_STEP = 32
 _LAMPS_PER_SHADOW_PASS = 64  # bounds the memory for rays
 _FEW_LAMPS = 4  # culling so few saves less than sorting costs
+# RGBA as one number, which fills an array many times faster than four do.
+_BLACK = np.array([0, 0, 0, 1], np.float32).view(np.complex128)[0]
 _NO_RAYS, _NO_VISIBILITY = np.empty((2, 0), np.int32), np.empty(0, np.float32)
 
 
@@ -65,7 +67,7 @@ class Shading:
             raise InputError(f"shininess: must be 0 or more, not {self.shininess}")
         self.colors = np.empty((len(self.layers), len(self.surfaces.points), 4), np.float32)
         """RGBA for each layer and point, with an alpha of 1, as Blender stores colors."""
-        self.colors.view(np.complex128).fill(np.float32([0, 0, 0, 1]).view(np.complex128)[0])
+        self.colors.view(np.complex128).fill(_BLACK)
         mixes = [[self.gain * (term in LAYERS[layer]) for term in TERMS] for layer in self.layers]
         self._mixes = np.array(mixes, np.float32).reshape(-1, len(TERMS))
         self._view = np.zeros(1, surfaces.VIEW)
@@ -83,14 +85,27 @@ class Shading:
         total, done = sum(len(indices) for _, indices in passes), 0
         stride = _RUN * (_RUNS_PER_STEP if self.visibility is None else thread_count())
         for lamps, indices in passes:
-            if len(lamps) > _FEW_LAMPS and len(indices) > BLOCK:
-                indices = spatial_order(self.surfaces.points, indices)
+            if len(indices) > BLOCK and self._culling_pays(lamps, indices):
+                parts = np.array_split(indices, min(thread_count(), 1 + len(indices) // _RUN, 4))
+                sort = partial(spatial_order, self.surfaces.points)
+                indices = np.concatenate(in_parallel(sort, parts))
             for start in range(0, len(indices), stride):
                 step = indices[start : start + stride]
                 runs = (step[first : first + _RUN] for first in range(0, len(step), _RUN))
                 in_parallel(partial(self._shade_run, lamps), runs)
                 done += len(step)
                 yield done / total
+
+    def _culling_pays(self, lamps: Indices, indices: Indices) -> bool:
+        """Whether enough lamps miss some of the points to be worth sorting those first."""
+        if len(lamps) <= _FEW_LAMPS:
+            return False
+        some = self.surfaces.points[indices[:: len(indices) // BLOCK]]
+        table, owners = self.rig.tables.lights, self.rig.lamps["light"][lamps]
+        locations = self.rig.lamps["location"][lamps]
+        farthest = np.maximum(some.max(axis=0) - locations, locations - some.min(axis=0))
+        is_short = table["reach"][owners] < np.linalg.norm(farthest, axis=1)
+        return np.count_nonzero(is_short | (table["cone_cosine"][owners] > -1)) > _FEW_LAMPS
 
     def _passes(self) -> Iterator[tuple[Indices, Indices]]:
         """Lamps, and the points that have them in scope. Light adds up, so a point may recur."""
@@ -168,7 +183,9 @@ def illuminate(
             raise InputError(
                 f"normals: the shape must be (3,) or {vectors.shape}, not {facing.shape}"
             )
-        lit.normals = np.require(np.broadcast_to(facing, vectors.shape), None, "CW").reshape(-1, 3)
+        lit.normals = np.require(np.broadcast_to(facing, vectors.shape), None, ["C", "W"]).reshape(
+            -1, 3
+        )
     colors = Shading(Rig.of(lights), lit, layers, eye, shininess).run()
     return {layer: colors[i, :, :3].reshape(vectors.shape) for i, layer in enumerate(layers)}
 

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .compiler import compiled, inlined, kernel, private_copy
-from .culling import Indices, Points, bounds, may_reach
-from .equations import BLOCK, SAMPLES, evaluate, offset_from, seen_color, set_sample
+from .compiler import compiled, inlined, kernel, private_copy, scratch
+from .culling import Indices, Points, bounds, may_reach, point_at
+from .equations import BLOCK, SAMPLES, evaluate, offset_along, seen_color, set_sample
 from .tables import Row, Table, layout
-from .vectorized import ONE, TINY, ZERO, f32, larger, length, power, select, smaller
+from .vectorized import ONE, TINY, ZERO, f32, larger, length, power, select, smaller, split
 
 Floats = NDArray[np.float32]
 
@@ -18,7 +18,9 @@ UNSHADOWED, LIST_RAYS, APPLY_RAYS = range(3)
 """Shadows take two passes that meet the same lit pairs of point and lamp in the same order."""
 
 WORKSPACE = layout(
-    position=("f8", (3, BLOCK)),
+    exact=("f8", (3, BLOCK)),
+    position=("f4", (3, BLOCK)),
+    rest=("f4", (3, BLOCK)),
     normal=("f4", (3, BLOCK)),
     to_eye=("f4", (3, BLOCK)),
     lacks_normal=("f4", BLOCK),
@@ -26,6 +28,7 @@ WORKSPACE = layout(
     shadow=("f4", BLOCK),
     weight=("f4", BLOCK),
     sums=("f4", (len(TERMS), 3, BLOCK)),
+    mixed=("f4", (3, BLOCK)),
 )
 VIEW = layout(has_eye="?", eye=("f8", 3), shininess="f4")
 
@@ -33,21 +36,25 @@ VIEW = layout(has_eye="?", eye=("f8", 3), shininess="f4")
 @compiled
 def _load(work: Row, points: Points, normals: Floats, indices: Indices, view: Row) -> None:
     """Copy a block into separate x, y and z rows, which is what vector instructions want."""
-    for i, index in enumerate(indices):
-        for axis in range(3):
-            work.position[axis, i] = points[index, axis]
-            work.normal[axis, i] = normals[index, axis] if len(normals) else ZERO
-    for i in range(len(indices)):
+    count = len(indices)
+    for i in range(count):
+        work.exact[0, i], work.exact[1, i], work.exact[2, i] = point_at(points, indices[i])
+        x, y, z = point_at(normals, indices[i]) if len(normals) else (ZERO, ZERO, ZERO)
+        work.normal[0, i], work.normal[1, i], work.normal[2, i] = x, y, z
+    for axis in range(3):
+        for i in range(count):
+            work.position[axis, i], work.rest[axis, i] = split(work.exact[axis, i])
+    for i in range(count):
         size = length(work.normal[0, i], work.normal[1, i], work.normal[2, i])
         work.lacks_normal[i] = select(size > ZERO, ZERO, ONE)
         work.shadow[i] = ONE
         for axis in range(3):
             work.normal[axis, i] /= larger(size, TINY)
     if view.has_eye:
-        for i in range(len(indices)):
-            x = f32(view.eye[0] - work.position[0, i])
-            y = f32(view.eye[1] - work.position[1, i])
-            z = f32(view.eye[2] - work.position[2, i])
+        for i in range(count):
+            x = f32(view.eye[0] - work.exact[0, i])
+            y = f32(view.eye[1] - work.exact[1, i])
+            z = f32(view.eye[2] - work.exact[2, i])
             size = larger(length(x, y, z), TINY)
             work.to_eye[0, i], work.to_eye[1, i], work.to_eye[2, i] = x / size, y / size, z / size
     for term in range(len(TERMS)):
@@ -58,7 +65,11 @@ def _load(work: Row, points: Points, normals: Floats, indices: Indices, view: Ro
 
 @inlined
 def _offset(light: Row, lamp: Row, work: Row, i: int) -> tuple[f32, f32, f32]:
-    return offset_from(light, lamp, work.position[0, i], work.position[1, i], work.position[2, i])
+    return (
+        offset_along(0, light, lamp, work.position[0, i], work.rest[0, i]),
+        offset_along(1, light, lamp, work.position[1, i], work.rest[1, i]),
+        offset_along(2, light, lamp, work.position[2, i], work.rest[2, i]),
+    )
 
 
 @compiled
@@ -131,14 +142,17 @@ def _store(work: Row, indices: Indices, mixes: Floats, layers: Floats) -> None:
     for layer in range(len(layers)):
         ambient, diffuse = mixes[layer, AMBIENT], mixes[layer, DIFFUSE]
         specular, signal = mixes[layer, SPECULAR], mixes[layer, SIGNAL]
-        for i, index in enumerate(indices):
-            for channel in range(3):
-                layers[layer, index, channel] += (
+        for channel in range(3):
+            for i in range(len(indices)):
+                work.mixed[channel, i] = (
                     ambient * work.sums[AMBIENT, channel, i]
                     + diffuse * work.sums[DIFFUSE, channel, i]
                     + specular * work.sums[SPECULAR, channel, i]
                     + signal * work.sums[SIGNAL, channel, i]
                 )
+        for i in range(len(indices)):
+            for channel in range(3):
+                layers[layer, np.uint32(indices[i]), channel] += work.mixed[channel, i]
 
 
 @kernel
@@ -161,7 +175,7 @@ def shade(
     `LIST_RAYS` adds nothing, and writes the point of each ray to `rays[0]` and its lamp to
     `rays[1]`. `APPLY_RAYS` scales the direct light by the `visibility` of those rays.
     """
-    work, samples, view = np.zeros(1, WORKSPACE), np.zeros(1, SAMPLES), views[0]
+    work, samples, view = scratch(WORKSPACE), scratch(SAMPLES), views[0]
     ray = 0
     for start in range(0, len(indices), BLOCK):
         block = indices[start : start + BLOCK]
@@ -172,24 +186,24 @@ def shade(
             if not may_reach(light, lamp, box):
                 continue
             if not loaded:
-                _load(work[0], points, normals, block, view)
+                _load(work, points, normals, block, view)
                 loaded = True
-            _face(light, lamp, work[0], samples[0], count)
-            evaluate(light, samples[0], count)
+            _face(light, lamp, work, samples, count)
+            evaluate(light, samples, count)
             if shadow_pass != UNSHADOWED and (light.illuminates or not light.is_point):
                 for i in range(count):
-                    if work[0].facing[i] * (samples[0].primary[i] + samples[0].secondary[i]) > ZERO:
+                    if work.facing[i] * (samples.primary[i] + samples.secondary[i]) > ZERO:
                         if shadow_pass == LIST_RAYS:
                             rays[0, ray], rays[1, ray] = block[i], candidate
                         else:
-                            work[0].shadow[i] = visibility[ray]
+                            work.shadow[i] = visibility[ray]
                         ray += 1
             if shadow_pass == LIST_RAYS:
                 continue
             if light.is_point:
-                _add_point(light, work[0], samples[0], count)
+                _add_point(light, work, samples, count)
             else:
-                _add_source(light, lamp, work[0], samples[0], count, view)
+                _add_source(light, lamp, work, samples, count, view)
         if loaded and shadow_pass != LIST_RAYS:
-            _store(work[0], block, mixes, layers)
+            _store(work, block, mixes, layers)
     return ray

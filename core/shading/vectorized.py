@@ -1,6 +1,7 @@
 """Branch-free float32 arithmetic. A call into the C library would keep a loop from vectorizing."""
 
 import math
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,23 +12,26 @@ f32 = np.float32
 ZERO, HALF, ONE, TWO = f32(0), f32(0.5), f32(1), f32(2)
 TINY = f32(1e-30)
 
+Real = TypeVar("Real", f32, float)
+Condition = bool | np.bool_
+
 _DEGREES = f32(180 / math.pi)
 _TAN_22_5 = f32(math.tan(math.pi / 8))
 _LN_2 = f32(math.log(2))
 
 
 @inlined
-def select(condition: bool, chosen: f32, otherwise: f32) -> f32:
+def select(condition: Condition, chosen: Real, otherwise: Real) -> Real:
     return chosen if condition else otherwise
 
 
 @inlined
-def larger(a: f32, b: f32) -> f32:
+def larger(a: Real, b: Real) -> Real:
     return a if a > b else b
 
 
 @inlined
-def smaller(a: f32, b: f32) -> f32:
+def smaller(a: Real, b: Real) -> Real:
     return a if a < b else b
 
 
@@ -44,6 +48,20 @@ def length(x: f32, y: f32, z: f32) -> f32:
 @inlined
 def hypot(x: f32, y: f32) -> f32:
     return np.sqrt(x * x + y * y)
+
+
+@inlined
+def split(value: float) -> tuple[f32, f32]:
+    """A float64 as the nearest float32 and the rest."""
+    nearest = f32(value)
+    return nearest, f32(value - nearest)
+
+
+@inlined
+def difference(nearest: f32, rest: f32, origin: float) -> f32:
+    """A `split` coordinate less `origin`. This is as exact 100 km out as at the world's origin."""
+    origin_nearest, origin_rest = split(origin)
+    return (nearest - origin_nearest) + (rest - origin_rest)
 
 
 @inlined
