@@ -95,6 +95,4 @@ def _camera(obj: Object, survey: Survey, shot: Shot) -> Camera:
         scale_y=render.pixel_aspect_y,
     )
     camera = Camera.from_matrices(evaluated.matrix_world, projection, shot.size, survey.unit)
-    if shot.field_of_view:
-        return Camera.aimed(camera.eye, camera.eye + camera.axes[2], shot.size, shot.field_of_view)
-    return camera
+    return camera.zoomed(shot.field_of_view) if shot.field_of_view else camera

@@ -1,7 +1,7 @@
 """A camera: from the world to pixels and back."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -47,9 +47,8 @@ class Camera:
         ahead /= np.linalg.norm(ahead)
         right = np.cross(ahead, (0, 0, 1)) if ahead[:2].any() else np.array([1.0, 0, 0])
         right /= np.linalg.norm(right)
-        focal = size[0] / 2 / math.tan(math.radians(field_of_view) / 2)
         axes = np.array([right, np.cross(right, ahead), ahead])
-        return cls(eye, axes, size, (focal, focal), (size[0] / 2, size[1] / 2))
+        return cls(eye, axes, size, (1, 1), (size[0] / 2, size[1] / 2)).zoomed(field_of_view)
 
     @classmethod
     def from_matrices(
@@ -77,6 +76,11 @@ class Camera:
         return isinstance(other, Camera) and all(
             np.array_equal(value, vars(other)[name]) for name, value in vars(self).items()
         )
+
+    def zoomed(self, field_of_view: float) -> Self:
+        """The camera with a perspective lens that is this many degrees wide."""
+        focal = self.size[0] / 2 / math.tan(math.radians(field_of_view) / 2)
+        return replace(self, focal=(focal, focal), is_parallel=False)
 
     def in_view(self, points: Reals) -> NDArray[np.float32]:
         """Three rows: how far each point lies to the right, up and ahead."""

@@ -3,67 +3,109 @@
 Both are sampled from the light's own equation, and their product is what it sends to a point.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..lights import Light
+from ..lights import Light, Source
+from ..lights.colors import WHITE
+from ..lights.fields import Triple
 from ..shading import Rig
 
 Floats = NDArray[np.float32]
 Span = tuple[float, float]
 
-_ANGLE_STEPS = 257  # odd, so that the axis of a beam is sampled
+_SEARCH_STEPS, _ANGLE_STEPS = 257, 513  # odd, so that the axis of a beam is sampled
 _DISTANCE_STEPS = 4096
 _FARTHEST = 1e7  # meters
 _DISTANCE_RATIO = 1e7  # of the farthest sample to the nearest
-_ALMOST = 1 - 1e-6  # keeps the last sample within reach after rounding
+_ROUNDING = 1e-5
+
+# What differs only in these shares its tables, which are large.
+_COLOR_FIELDS = ("intensity", "diffuse_color", "ambient_color", "specular_color")
+_DISTANCE_FIELDS = (
+    "radius",
+    "constant_attenuation_factor",
+    "linear_attenuation_factor",
+    "quadratic_attenuation_factor",
+    "light_extinguishing_range",
+)
 
 
-class Lookup(NamedTuple):
+class Beam(NamedTuple):
     """Samples lie evenly from one end of a span to the other. Beyond it, the last one holds."""
 
-    by_direction: Floats
-    """Linear RGB of at most 1, in rows of one elevation."""
+    colors: Floats
+    """Linear RGB of at most 1, in rows of one elevation. One color if it is the same all around."""
     azimuths: Span
     """Radians around the vertical axis, from the direction toward the right."""
     elevations: Span
     """Radians toward the vertical axis."""
+    brightest: Floats
+    """A direction in which the colors reach 1."""
+
+
+class Lookup(NamedTuple):
+    color: Triple
+    """Multiplies both tables."""
+    beam: Beam
     by_distance: Floats
     log_distances: Span
-    """Natural logarithms of meters. Nothing reaches beyond the second."""
+    """The natural logarithms of its first and last distance in meters. No light goes farther."""
 
 
 def lookup(light: Light) -> Lookup:
-    """The tables of a resolved light that has a location, as if it were switched on."""
-    rig = Rig(light.replace_unchecked({"string": None}))
+    """The tables of a resolved light that is not infinite, as if it were switched on."""
+    color = WHITE
+    if isinstance(light, Source):
+        color = tuple(np.multiply(light.diffuse_color, light.intensity))  # type: ignore[arg-type, assignment]
+    light = _without(light, ("string", *_COLOR_FIELDS))
+    beam = _beam(_without(light, _DISTANCE_FIELDS))
     reach = max(min(light.reach, _FARTHEST), 1e-6)
-    distances = np.geomspace(reach / _DISTANCE_RATIO, reach * _ALMOST, _DISTANCE_STEPS)
-    around, up = (np.radians(min(light.half_angle * 1.01, most)) for most in (180, 90))
+    distances = np.geomspace(reach / _DISTANCE_RATIO, reach * (1 - _ROUNDING), _DISTANCE_STEPS)
+    by_distance = Rig(light).pattern(0, distances[:, None] * beam.brightest).max(axis=1)
+    return Lookup(color, beam, by_distance, (float(np.log(distances[0])), float(np.log(reach))))
+
+
+def _without(light: Light, fields: tuple[str, ...]) -> Light:
+    return light.replace_unchecked({f: light.DEFAULTS[f] for f in fields if f in light.FIELDS})
+
+
+@lru_cache(maxsize=16)
+def _beam(light: Light) -> Beam:
+    rig = Rig(light)
+    around, up = (float(np.radians(min(light.half_angle * 1.01, most))) for most in (180, 90))
     if light.half_angle >= 90:  # over a pole, the beam reaches every azimuth
         around = np.pi
     azimuths, elevations = (-around, around), (-up, up)
-    near = min(reach / 2, 1.0)
     for _ in range(2):  # a flat beam fills little of the cone around it
-        is_lit = rig.pattern(0, near * _directions(azimuths, elevations)).any(axis=2)
-        azimuths, elevations = _fit(azimuths, is_lit.any(0)), _fit(elevations, is_lit.any(1))
-    directions = _directions(azimuths, elevations)
-    colors = rig.pattern(0, near * directions)
-    row, column, channel = np.unravel_index(colors.argmax(), colors.shape)
-    by_distance = rig.pattern(0, distances[:, None] * directions[row, column])[:, channel]
-    log_distances = float(np.log(distances[0])), float(np.log(reach))
-    return Lookup(colors / (colors.max() or 1), azimuths, elevations, by_distance, log_distances)
+        colors = rig.pattern(0, _directions(azimuths, elevations, _SEARCH_STEPS))
+        azimuths, elevations = _fit(azimuths, colors.swapaxes(0, 1)), _fit(elevations, colors)
+    is_even = np.allclose(colors, colors[0, 0], _ROUNDING, 0)
+    directions = _directions(azimuths, elevations, 1 if is_even else _ANGLE_STEPS)
+    colors = rig.pattern(0, directions)
+    # Of equally bright directions the middle one, since rounding may darken one at the edge.
+    candidates = directions[colors.max(axis=2) == colors.max()]
+    return Beam(
+        colors / (colors.max() or 1), azimuths, elevations, candidates[len(candidates) // 2]
+    )
 
 
-def _directions(azimuths: Span, elevations: Span) -> NDArray[np.float64]:
-    around, up = np.meshgrid(*(np.linspace(*span, _ANGLE_STEPS) for span in (azimuths, elevations)))
-    return np.stack([np.sin(around) * np.cos(up), np.sin(up), np.cos(around) * np.cos(up)], axis=2)
+def _directions(azimuths: Span, elevations: Span, steps: int) -> Floats:
+    around = np.linspace(*azimuths, steps, dtype=np.float32)
+    up = np.linspace(*elevations, steps, dtype=np.float32)[:, None]
+    axes = np.sin(around) * np.cos(up), np.sin(up), np.cos(around) * np.cos(up)
+    return np.stack(np.broadcast_arrays(*axes), axis=2)
 
 
-def _fit(span: Span, is_lit: NDArray[np.bool_]) -> Span:
-    """The part of a span that is lit, with a dark margin."""
-    if not len(lit := np.flatnonzero(is_lit)):
+def _fit(span: Span, rows: Floats) -> Span:
+    """The part of a span over which rows change, with a margin."""
+    changes = np.flatnonzero(
+        np.abs(np.diff(rows, axis=0)).max(axis=(1, 2)) > _ROUNDING * rows.max()
+    )
+    if not len(changes):
         return span
-    angles = np.linspace(*span, _ANGLE_STEPS).tolist()
-    return angles[max(lit[0] - 2, 0)], angles[min(lit[-1] + 2, _ANGLE_STEPS - 1)]
+    angles = np.linspace(*span, len(rows)).tolist()
+    return angles[max(changes[0] - 1, 0)], angles[min(changes[-1] + 2, len(rows) - 1)]

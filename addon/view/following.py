@@ -1,0 +1,137 @@
+"""Keeping render lights with their DRM lights, while editing and in each frame of a render."""
+
+import logging
+from contextlib import ExitStack
+from types import SimpleNamespace
+from typing import Any
+
+import bpy
+from bpy.types import Context, Depsgraph, Scene
+
+from ...core.errors import InputError
+from ...core.lights import Light
+from ..scene.carriers import carries_light, read_light
+from ..scene.reading import placed_lights, shared_settings
+from ..scene.survey import Placement, Survey
+from ..scene.units import seconds
+from ..scene.watch import Watch, watched
+from ..ui import warm_up
+from . import render_lights
+
+log = logging.getLogger("drm_lights")
+
+_RETRY_SECONDS = 0.2
+
+_followed: list[object] = []
+"""All that the last update in the interface depended on."""
+
+
+def start(context: Context) -> tuple[int, list[str]]:
+    """Add render lights. Returns their number, and what they do not show."""
+    scene, watch = context.scene, watched(context)
+    if errors := [entry.error for entry in watch.entries.values() if entry.error]:
+        raise InputError(errors[0])
+    if not render_lights.shining(watch.lights()):
+        raise InputError("There are no DRM lights that light surfaces")
+    count = render_lights.update(scene, _watched_lights(watch), watch.time)
+    scene.drm_view.has_render_lights = True
+    # A render changes these lights from its own thread, which the interface must not watch.
+    if not scene.render.use_lock_interface:
+        scene.render.use_lock_interface = scene.drm_view.locked_interface = True
+    return count, render_lights.differences(watch.lights())
+
+
+def stop(scene: Scene) -> int:
+    scene.drm_view.has_render_lights = False
+    if scene.drm_view.locked_interface:
+        scene.render.use_lock_interface = scene.drm_view.locked_interface = False
+    return render_lights.remove(scene)
+
+
+def _changed(scene: Scene, depsgraph: Depsgraph) -> None:
+    """Updating here would pull the scene from under whatever is evaluating it, such as a bake."""
+    is_wanted = scene.drm_view.has_render_lights and depsgraph.mode == "VIEWPORT"
+    if is_wanted and not bpy.app.background and not bpy.app.timers.is_registered(_follow):
+        bpy.app.timers.register(_follow)
+
+
+def _follow() -> float | None:
+    context = bpy.context
+    scene, windows = context.scene, context.window_manager.windows
+    if not scene.drm_view.has_render_lights:
+        return None
+    running = (operator.bl_idname for window in windows for operator in window.modal_operators)
+    is_ours_running = any(name.startswith("DRM_LIGHTS_OT") for name in running)
+    if is_ours_running or bpy.app.is_job_running("RENDER") or not warm_up.is_done():
+        return _RETRY_SECONDS
+    watch = watched(context)
+    state: list[object] = [watch.revision, watch.time, scene.render.engine]
+    state.append(scene.drm_view.render_shadows)
+    if state != _followed:
+        _followed[:] = state
+        try:
+            render_lights.update(scene, _watched_lights(watch), watch.time)
+        except InputError as error:
+            log.error("Render lights were not updated: %s", error)
+    return None
+
+
+def _frame_changed(scene: Scene, depsgraph: Depsgraph) -> None:
+    if depsgraph.mode != "RENDER":
+        _changed(scene, depsgraph)
+    elif scene.drm_view.has_render_lights:
+        _followed.clear()
+        try:
+            render_lights.update(scene, _rendered_lights(depsgraph), seconds(depsgraph.scene_eval))
+        except InputError as error:
+            log.error("Render lights were not updated: %s", error)
+
+
+def _needs_render_light(placement: Placement) -> bool:
+    """A Blender light from a library cannot be darkened, so it goes on shining for itself."""
+    source = placement.source
+    return carries_light(source) and not (source.type == "LIGHT" and source.library)
+
+
+def _watched_lights(watch: Watch) -> list[Light]:
+    return [e.light for e in watch.entries.values() if e.light and _needs_render_light(e.placement)]
+
+
+def _rendered_lights(depsgraph: Depsgraph) -> tuple[Light, ...]:
+    """A render animates only its own copies of objects, so values must be read from those."""
+    context: Any = SimpleNamespace(
+        scene=depsgraph.scene,
+        view_layer=depsgraph.view_layer,
+        evaluated_depsgraph_get=lambda: depsgraph,
+    )
+    survey = Survey(context)
+    carriers = [p for p in survey.placements if p.is_object and _needs_render_light(p)]
+    lights = placed_lights(
+        survey, carriers, lambda obj, unit: read_light(obj.evaluated_get(depsgraph), unit)
+    )
+    document = shared_settings(depsgraph.scene_eval)
+    return document.replace_unchecked({"lights": tuple(lights)}).resolved()
+
+
+def _saving(*_: object) -> None:
+    """Scripts run no timers, and their files may be rendered without the extension."""
+    scene = bpy.context.scene
+    if bpy.app.background and scene.drm_view.has_render_lights:
+        watch = watched(bpy.context)
+        render_lights.update(scene, _watched_lights(watch), watch.time)
+
+
+def _stop_timer() -> None:
+    if bpy.app.timers.is_registered(_follow):
+        bpy.app.timers.unregister(_follow)
+
+
+def register(undo: ExitStack) -> None:
+    undo.callback(_stop_timer)
+
+
+HANDLERS = (
+    ("depsgraph_update_post", _changed),
+    ("frame_change_post", _frame_changed),
+    ("save_pre", _saving),
+)

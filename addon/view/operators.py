@@ -1,0 +1,184 @@
+"""Taking pictures, and adding and removing render lights."""
+
+from collections.abc import Generator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy.props import BoolProperty, StringProperty
+from bpy.types import Context, Event, Operator
+
+from ...core.errors import InputError
+from ...core.viewing.camera import Camera
+from ...core.viewing.shots import Shot
+from ...core.wording import counted
+from ..bake.display import show_colors
+from ..scene.units import meters_per_unit
+from ..ui import warm_up
+from ..ui.operator import Reporting
+from . import following
+from .properties import view_options
+from .viewport import view_camera
+
+if TYPE_CHECKING:
+    from ...core.viewing.rendering import Frame
+
+_NIGHT_SKY = (0.003, 0.006, 0.016)
+
+
+class DRM_LIGHTS_OT_render(Reporting, Operator):
+    """Save a PNG of the baked scene with its light points, as the camera or this view sees them"""
+
+    bl_idname = "drm_lights.render"
+    bl_label = "Render DRM Lights"
+    bl_options = set()
+
+    filepath: StringProperty(name="File Path", subtype="FILE_PATH")
+    filter_glob: StringProperty(default="*.png", options={"HIDDEN"})
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+    animation: BoolProperty(
+        name="Animation",
+        description="Write each frame of the playback range, with its number in place of ####",
+        options={"SKIP_SAVE"},
+    )
+    use_view: BoolProperty(
+        name="Current View",
+        description="Look from the viewport, not from the scene's camera",
+        options={"SKIP_SAVE", "HIDDEN"},
+    )
+
+    def invoke(self, context: Context, event: Event) -> Any:
+        warm_up.start()
+        self.filepath = self.filepath or "night.png"
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: Context) -> Any:
+        """From the interface it runs frame by frame, and can be stopped."""
+        self._written: list[Frame] = []
+        if bpy.app.background or not self.options.is_invoke:
+            return super().execute(context)
+        self._frames = self._start(self._view(context))
+        self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: Context) -> None:
+        self._written += self._start(self._view(context))
+        self._announce()
+
+    def modal(self, context: Context, event: Event) -> Any:
+        if event.type == "ESC":
+            self.cancel(context)
+            self._announce()
+            return {"CANCELLED"}
+        context.workspace.status_text_set(
+            f"Rendering DRM lights: {counted(len(self._written), 'picture')} done. Esc stops"
+        )
+        if event.type != "TIMER" or not warm_up.is_done():
+            return {"RUNNING_MODAL"}
+        try:
+            self._written.append(next(self._frames))
+        except StopIteration:
+            self.cancel(context)
+            self._announce()
+            _show(context, self._written[-1].path)
+            return {"FINISHED"}
+        except Exception as error:
+            self.cancel(context)
+            if isinstance(error, InputError):
+                return self.fail(error)
+            raise
+        return {"RUNNING_MODAL"}
+
+    def cancel(self, context: Context) -> None:
+        if hasattr(self, "_timer"):  # closing the file browser cancels too
+            self._frames.close()
+            context.window_manager.event_timer_remove(self._timer)
+            context.workspace.status_text_set(None)
+
+    def _view(self, context: Context) -> Camera | None:
+        area = context.area
+        if not (self.use_view and area and area.type == "VIEW_3D"):
+            return None
+        region = [region for region in area.regions if region.type == "WINDOW"][-1]
+        if region.data.view_perspective == "CAMERA":
+            return None
+        size = region.width, region.height
+        return view_camera(region.data, size, meters_per_unit(context.scene))
+
+    def _start(self, camera: Camera | None) -> Generator["Frame", None, None]:
+        from .rendering import scene_frames
+
+        scene = bpy.context.scene
+        if not self.filepath:
+            raise InputError("Give the picture a file name")
+        path = Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), ".png"))
+        frames = range(scene.frame_start, scene.frame_end + 1, scene.frame_step)
+        shot = Shot(frames=frames if self.animation else None)
+        yield from scene_frames(bpy.context, path, shot, view_options(scene), camera)
+
+    def _announce(self) -> None:
+        where = f" to {self._written[-1].path.parent}" if self._written else ""
+        self.report({"INFO"}, f"Wrote {counted(len(self._written), 'picture')}{where}")
+
+
+def _show(context: Context, path: Path) -> None:
+    """Open a picture where Blender shows its own renders."""
+    bpy.ops.render.view_show("INVOKE_DEFAULT")
+    for window in context.window_manager.windows:
+        for area in window.screen.areas:
+            space = area.spaces.active
+            if area.type == "IMAGE_EDITOR" and not (space.image and space.image.source != "VIEWER"):
+                space.image = bpy.data.images.load(str(path), check_existing=True)
+                space.image.reload()
+
+
+class DRM_LIGHTS_OT_night_view(Operator):
+    """Show baked colors under a dark sky in this viewport, out to the horizon"""
+
+    bl_idname = "drm_lights.night_view"
+    bl_label = "Night View"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool(context.area and context.area.type == "VIEW_3D")
+
+    def execute(self, context: Context) -> Any:
+        space, unit = context.space_data, meters_per_unit(context.scene)
+        space.shading.type = "SOLID"
+        show_colors()
+        space.shading.background_type, space.shading.background_color = "VIEWPORT", _NIGHT_SKY
+        space.clip_start = max(space.clip_start, 0.5 / unit)
+        space.clip_end = max(space.clip_end, 50_000 / unit)
+        return {"FINISHED"}
+
+
+class DRM_LIGHTS_OT_add_render_lights(Reporting, Operator):
+    """Let DRM sources shine in Cycles as they bake, and in EEVEE as the nearest Blender light"""
+
+    bl_idname = "drm_lights.add_render_lights"
+    bl_label = "Add Render Lights"
+
+    def run(self, context: Context) -> None:
+        count, differences = following.start(context)
+        self.report({"INFO"}, f"The scene has {counted(count, 'render light')}")
+        self.warn(differences)
+
+
+class DRM_LIGHTS_OT_remove_render_lights(Reporting, Operator):
+    """Remove the lights that were generated for Cycles and EEVEE"""
+
+    bl_idname = "drm_lights.remove_render_lights"
+    bl_label = "Remove Render Lights"
+
+    def run(self, context: Context) -> None:
+        self.report({"INFO"}, f"Removed {counted(following.stop(context.scene), 'render light')}")
+
+
+CLASSES = (
+    DRM_LIGHTS_OT_render,
+    DRM_LIGHTS_OT_night_view,
+    DRM_LIGHTS_OT_add_render_lights,
+    DRM_LIGHTS_OT_remove_render_lights,
+)

@@ -1,0 +1,59 @@
+"""What a .blend file stores of views: `Scene.drm_view` and `Object.drm_native_light`."""
+
+import bpy
+from bpy.props import BoolProperty, PointerProperty
+from bpy.types import Context, PropertyGroup, Scene
+
+from ...core.viewing.options import ViewOptions
+from ..scene import bindings
+from ..scene.units import meters_per_unit
+
+
+def _edited(group: PropertyGroup, context: Context) -> None:
+    """Blender redraws viewports for an edit only if a callback exists."""
+
+
+class DRM_ViewOptions(PropertyGroup):
+    pass
+
+
+DRM_ViewOptions.__annotations__ = bindings.declare([ViewOptions], update=_edited)
+
+
+class DRM_SceneView(PropertyGroup):
+    options: PointerProperty(type=DRM_ViewOptions)
+    show_points: BoolProperty(
+        name="Show Light Points",
+        description="Draw light points as each viewport's eye sees them",
+        default=True,
+        update=_edited,
+    )
+    has_render_lights: BoolProperty(options={"HIDDEN"})
+    locked_interface: BoolProperty(description="Render lights turned Lock Interface on")
+    render_shadows: BoolProperty(
+        name="Shadows",
+        description="Let render lights cast shadows, which DRM lights do not",
+        update=_edited,
+        options=set(),
+    )
+
+
+def view_options(scene: Scene) -> ViewOptions:
+    group = scene.drm_view.options
+    options = bindings.read(group, ViewOptions, meters_per_unit(scene))
+    if group.is_property_set("visibility"):
+        return options
+    return options.replace(visibility=ViewOptions.DEFAULTS["visibility"])  # in any unit of length
+
+
+CLASSES = (DRM_ViewOptions, DRM_SceneView)
+PROPERTIES = (
+    (bpy.types.Scene, "drm_view", PointerProperty(type=DRM_SceneView)),
+    (
+        bpy.types.Object,
+        "drm_native_light",
+        PointerProperty(
+            type=bpy.types.Light, description="Its own data, while a render light shines for it"
+        ),
+    ),
+)

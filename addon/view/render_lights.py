@@ -1,0 +1,176 @@
+"""Generated Blender lights, one for each lamp that lights surfaces.
+
+They are neither parented nor constrained: a child would change its DRM light's scope, and
+instances and the lamps of a string have no object to follow. `following` keeps them current.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Object, Scene
+from mathutils import Matrix
+
+from ...core.errors import InputError
+from ...core.lights import Light, Source
+from ...core.lights.colors import BLACK
+from ...core.wording import listed
+from ..scene.carriers import carries_light
+from ..scene.native import RENDER_LIGHT, is_native
+from ..scene.units import meters_per_unit
+
+MOST_LAMPS = 10_000
+
+_DARK = "dark"
+_WITHOUT_PLACE = {
+    name: Light.DEFAULTS[name] for name in Light.FIELDS.keys() - {"vertical_axis"}
+} | {"vertical_axis": (0.0, 1.0, 0.0)}
+
+
+def shining(lights: Sequence[Light]) -> list[Light]:
+    """The lights that fall on surfaces."""
+    return [light for light in lights if getattr(light, "illuminates", True)]
+
+
+def update(scene: Scene, lights: Sequence[Light], time: float) -> int:
+    """Make the render lights match these resolved lights. Returns how many there are."""
+    from ...core.shading import Rig
+
+    lights = shining(lights)
+    if (count := sum(light.lamp_count for light in lights)) > MOST_LAMPS:
+        raise InputError(
+            f"{count:,} lamps light surfaces; render lights are limited to {MOST_LAMPS:,}"
+        )
+    rig, unit = Rig(lights, time), meters_per_unit(scene)
+    collection, data = _collection(scene), _Data(scene)
+    spare = [obj for obj in collection.objects if RENDER_LIGHT in obj]
+    present = {obj[RENDER_LIGHT]: obj for obj in spare}
+    matrices, kept = _matrices(rig.lamps, unit), set()
+    is_on, firsts = rig.lamps["on"].tolist(), rig.tables.first_lamps.tolist()
+    for light, first in zip(lights, firsts, strict=False):
+        for lamp in range(first, first + light.lamp_count):
+            key, wanted = f"{light.name}#{lamp - first}", data.of(light if is_on[lamp] else None)
+            if (obj := present.get(key)) is None:
+                obj = bpy.data.objects.new(f"{light.name} Render", wanted)
+                obj[RENDER_LIGHT], obj.hide_select, obj.visible_camera = key, True, False
+                collection.objects.link(obj)
+            if obj.data != wanted:
+                obj.data = wanted
+            if np.abs(matrices[lamp] - obj.matrix_basis).max() > 1e-6:
+                obj.matrix_basis = Matrix(matrices[lamp].tolist())
+            kept.add(obj)
+    _discard([obj for obj in spare if obj not in kept])
+    for obj in _native_lights(scene):
+        _mute(obj, data.of(None) if carries_light(obj) else None)
+    _discard_unused()
+    return count
+
+
+def remove(scene: Scene) -> int:
+    """Remove the render lights and all that they use. Returns how many there were."""
+    generated = [obj for obj in scene.objects if RENDER_LIGHT in obj and not obj.library]
+    _discard(generated)
+    _discard([c for c in _collections(scene) if not c.objects and not c.children])
+    for obj in _native_lights(scene):
+        _mute(obj, None)
+    _discard_unused()
+    return len(generated)
+
+
+def differences(lights: Sequence[Light]) -> list[str]:
+    """What the bake of these lights has, and no render engine shows."""
+    sources = [light for light in lights if isinstance(light, Source)]
+    names = {
+        "ambient color": [light.name for light in sources if light.ambient_color != BLACK],
+        "scope": [
+            light.name
+            for light in sources
+            if (light.apply_to_children and light.attached_to)
+            or light.override_positional_lights
+            or light.override_infinite_lights
+        ],
+    }
+    return [f"Renders ignore the {what} of {listed(who)}" for what, who in names.items() if who]
+
+
+class _Data:
+    """Light data, shared by all lamps that shine alike."""
+
+    def __init__(self, scene: Scene) -> None:
+        is_cycles = scene.render.engine == "CYCLES"
+        self._settings = meters_per_unit(scene), is_cycles, scene.drm_view.render_shadows
+        self._known = {data[RENDER_LIGHT]: data for data in _generated(bpy.data.lights)}
+
+    def of(self, light: Light | None) -> Any:
+        """The data of a lit lamp of the light, or for None, of any lamp that is off."""
+        from .light_data import new_light_data
+
+        light = light and light.replace_unchecked(_WITHOUT_PLACE)
+        key = _digest(light, self._settings) if light else _DARK
+        if key not in self._known:
+            if light:
+                data = new_light_data(light, *self._settings)
+            else:
+                data = bpy.data.lights.new("DRM Dark", "POINT")
+                data.energy = 0
+            self._known[key], data[RENDER_LIGHT] = data, key
+        return self._known[key]
+
+
+@lru_cache(maxsize=1 << 12)
+def _digest(*values: object) -> str:
+    return hashlib.sha256(repr(values).encode()).hexdigest()[:16]
+
+
+def _matrices(lamps: Any, unit: float) -> Any:
+    matrices = np.tile(np.eye(4, dtype=np.float32), (len(lamps), 1, 1))
+    forward, up = lamps["forward"], lamps["up"]
+    matrices[:, :3] = np.stack([np.cross(forward, up), up, -forward, lamps["location"] / unit], 2)
+    return matrices
+
+
+def _native_lights(scene: Scene) -> list[Object]:
+    """Those of the scene, and those in no scene, which it may instance."""
+    others = {obj for other in bpy.data.scenes if other != scene for obj in other.objects}
+    others -= set(scene.objects)
+    return [
+        obj for obj in bpy.data.objects if is_native(obj) and not (obj.library or obj in others)
+    ]
+
+
+def _mute(obj: Object, dark: Any) -> None:
+    """Set aside the data of a Blender light that carries a DRM light, or for None, put it back."""
+    if dark and not obj.drm_native_light:
+        obj.drm_native_light, obj.data = obj.data, dark
+    elif not dark and obj.drm_native_light:
+        obj.data, obj.drm_native_light = obj.drm_native_light, None
+
+
+def _collections(scene: Scene) -> list[Collection]:
+    return _generated(scene.collection.children_recursive)
+
+
+def _collection(scene: Scene) -> Collection:
+    if found := _collections(scene):
+        return found[0]
+    collection = bpy.data.collections.new("DRM Render Lights")
+    collection[RENDER_LIGHT] = True
+    scene.collection.children.link(collection)
+    return collection
+
+
+def _generated(blocks: Any) -> list[Any]:
+    return [block for block in blocks if RENDER_LIGHT in block and not block.library]
+
+
+def _discard_unused() -> None:
+    for blocks in (bpy.data.lights, bpy.data.images):
+        _discard([block for block in _generated(blocks) if not block.users])
+
+
+def _discard(blocks: list[Any]) -> None:
+    if blocks:
+        bpy.data.batch_remove(blocks)
