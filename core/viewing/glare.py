@@ -67,10 +67,11 @@ def glare(rig: Rig, camera: Camera, options: ViewOptions) -> Glare:
     width, height = camera.size
     in_frame = (depths > camera.near) & (x >= 0) & (x < width) & (y >= 0) & (y < height)
     lamps = np.flatnonzero(in_frame & (lux >= atmosphere.THRESHOLD))
-    x, y, depths, distances, upward, levels, lux, owners, colors = (
-        column.take(lamps, axis=0)
-        for column in (x, y, depths, distances, upward, levels, lux, owners, colors)
-    )
+    if len(lamps) < len(owners):
+        x, y, depths, distances, upward, levels, lux, owners, colors = (
+            column.take(lamps, axis=0)
+            for column in (x, y, depths, distances, upward, levels, lux, owners, colors)
+        )
 
     powers = np.minimum(np.log10(lux / atmosphere.THRESHOLD), _FULL_SIZE).astype(np.float32)
     brightness = np.square(0.2 + 0.8 * np.minimum(powers / _FULL_BRIGHTNESS, 1))
