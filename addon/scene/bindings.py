@@ -8,13 +8,14 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from operator import attrgetter
+from itertools import compress
+from operator import attrgetter, ne
 from typing import Any, TypeVar
 
 from bpy import props
 from bpy.types import PropertyGroup
 
-from ...core.errors import located
+from ...core.errors import InputError
 from ...core.lights import ColorIndex, Light
 from ...core.lights.colors import Indexable
 from ...core.lights.fields import Choice, Color, Field, Flag, Number, Text, Vector, Whole
@@ -84,9 +85,7 @@ def declare(records: Iterable[type[Record]], **common: Any) -> dict[str, Any]:
 
 def read(group: Any, record: type[AnyRecord], unit: float) -> AnyRecord:
     """The record that a group holds. `unit` is the meters in a scene unit."""
-    scalars, vectors = _getters(record)
-    stored = scalars(group) + tuple([vector(group)[:] for vector in vectors])
-    return _from_stored(record, stored, unit)  # type: ignore[return-value]
+    return _reader(record, unit).read(group)  # type: ignore[return-value]
 
 
 def write(group: Any, record: Record, unit: float, prefix: str = "") -> None:
@@ -106,7 +105,7 @@ def set_unset(group: PropertyGroup, record: type[Record], unit: float) -> None:
 
 def forget() -> None:
     """Drop what earlier reads have cached."""
-    _from_stored.cache_clear()
+    _reader.cache_clear()
     _number.cache_clear()
 
 
@@ -118,17 +117,17 @@ def _minimum(leaf: Leaf) -> float:
     return leaf.field.minimum if isinstance(leaf.field, Number) else 0
 
 
-def _scale(field: Number, unit: float) -> float:
-    """What Blender stores for one of the field's own units."""
-    return {"degrees": math.pi / 180, "meters": 1 / unit, "meters per second": 1 / unit}.get(
-        field.unit, 1
-    )
+def _scale(field_unit: str, unit: float) -> float:
+    """What Blender stores for one of a field's own units."""
+    if field_unit == "degrees":
+        return math.pi / 180
+    return 1 / unit if field_unit in ("meters", "meters per second") else 1
 
 
 def _to_blender(field: Field, value: Any, unit: float) -> Any:
     if isinstance(field, Vector):
-        return [part * _scale(field, unit) for part in value]
-    return value * _scale(field, unit) if isinstance(field, Number) else value
+        return [part * _scale(field.unit, unit) for part in value]
+    return value * _scale(field.unit, unit) if isinstance(field, Number) else value
 
 
 def _from_blender(field: Field, value: Any, unit: float) -> Any:
@@ -139,7 +138,7 @@ def _from_blender(field: Field, value: Any, unit: float) -> Any:
 
 @lru_cache(maxsize=1 << 14)
 def _number(value: float, field_unit: str, unit: float) -> float:
-    return as_typed(value / _scale(Number("", unit=field_unit), unit))
+    return as_typed(value / _scale(field_unit, unit))
 
 
 def _property(leaf: Leaf, common: Mapping[str, Any]) -> Any:
@@ -156,8 +155,8 @@ def _property(leaf: Leaf, common: Mapping[str, Any]) -> Any:
     assert isinstance(field, Number)
     if isinstance(field, Whole):
         return props.IntProperty(min=int(field.minimum), max=int(field.maximum), **options)
-    options["min"] = field.minimum * _scale(field, 1) + _SMALLEST_POSITIVE * field.above_minimum
-    options["max"] = field.maximum * _scale(field, 1)
+    options["min"] = field.minimum * _scale(field.unit, 1) + _SMALLEST_POSITIVE * field.above_minimum
+    options["max"] = field.maximum * _scale(field.unit, 1)
     units = {
         "degrees": "ROTATION",
         "meters": "LENGTH",
@@ -174,24 +173,51 @@ def _property(leaf: Leaf, common: Mapping[str, Any]) -> Any:
     return props.FloatProperty(step=10 if field.unit == "meters" else 1, precision=3, **options)
 
 
-@cache
-def _names(record: type[Record]) -> tuple[list[str], list[str]]:
-    vectors = [name for name, leaf in leaves(record).items() if isinstance(leaf.field, Vector)]
-    return [name for name in leaves(record) if name not in vectors], vectors
+class _Reader:
+    """Reads one class of record. The lights of a large scene differ in few fields, so only the
+    fields that differ from the last one read are converted and checked."""
+
+    def __init__(self, record: type[Record], unit: float) -> None:
+        self._record, self._unit = record, unit
+        vectors = [name for name, leaf in leaves(record).items() if isinstance(leaf.field, Vector)]
+        scalars = [name for name in leaves(record) if name not in vectors]
+        self._names, self._vector_getters = scalars + vectors, list(map(attrgetter, vectors))
+        # Asking for one name twice gives a tuple even if there is no other.
+        self._get_scalars = attrgetter(*scalars, scalars[0])
+        self._names.insert(len(scalars), scalars[0])
+        owners = {
+            leaf: name
+            for name, field in stored_fields(record).items()
+            for leaf in field_leaves(name, field, Leaf(field, None, ""))
+        }
+        self._owners = [owners[name] for name in self._names]
+        self._last: tuple[Any, ...] = (None,) * len(self._names)
+        self._values: dict[str, Any] = {}
+        self._last_record = record()
+        self._build = lru_cache(maxsize=1 << 14)(self._from_last)
+
+    def read(self, group: Any) -> Record:
+        stored = self._get_scalars(group)
+        for get in self._vector_getters:
+            stored += (get(group)[:],)
+        return self._build(stored)
+
+    def _from_last(self, stored: tuple[Any, ...]) -> Record:
+        changed = list(compress(range(len(stored)), map(ne, stored, self._last)))
+        values, changes = self._values | {self._names[i]: stored[i] for i in changed}, {}
+        for name in {self._owners[i] for i in changed}:
+            field = self._record.FIELDS[name]
+            try:
+                changes[name] = field.clean(_read_field(values, name, field, self._unit))
+            except InputError as error:
+                raise InputError(f"{name}: {error}") from None
+        record = self._last_record.replace_unchecked(changes)
+        record.check()
+        self._last, self._values, self._last_record = stored, values, record
+        return record
 
 
-@cache
-def _getters(record: type[Record]) -> tuple[Any, list[Any]]:
-    scalars, vectors = _names(record)
-    get = attrgetter(*scalars)
-    return get if len(scalars) > 1 else lambda group: (get(group),), list(map(attrgetter, vectors))
-
-
-@lru_cache(maxsize=1 << 14)
-def _from_stored(record: type[Record], stored: tuple[Any, ...], unit: float) -> Record:
-    """Cached, because most lights of a large scene have the settings of many others."""
-    scalars, vectors = _names(record)
-    return _read_record(dict(zip(scalars + vectors, stored, strict=True)), record, "", unit)
+_reader = lru_cache(maxsize=64)(_Reader)
 
 
 def _read_record(
@@ -212,8 +238,7 @@ def _read_field(stored: Mapping[str, Any], name: str, field: Field, unit: float)
         return _from_blender(field, stored[name], unit)
     if field.optional and not stored[f"has_{name}"]:
         return None
-    with located(name):
-        return _read_record(stored, field.record, f"{name}_", unit)
+    return _read_record(stored, field.record, f"{name}_", unit)
 
 
 def _write_field(group: Any, name: str, field: Field, value: Any, unit: float) -> None:

@@ -74,20 +74,23 @@ def placed_lights(
     lights = []
     for placement in placements:
         source, settings = placement.source, placement.source.drm_light
-        (xx, yx, zx, _), (xy, yy, zy, _), (xz, yz, zz, _), (x, y, z, _) = placement.matrix.col
-        matrix = ((xx, xy, xz, x * unit), (yx, yy, yz, y * unit), (zx, zy, zz, z * unit))
+        matrix = placement.matrix
+        rows = matrix[0][:], matrix[1][:], matrix[2][:]
+        if unit != 1:
+            rows = tuple((*row[:3], row[3] * unit) for row in rows)
         changes: dict[str, Any] = {"name": placement.name}
         try:
-            light = read(source, unit).transformed(matrix)
+            light = read(source, unit)
             if isinstance(light, Source):
                 changes["attached_to"] = _aggregates(survey, placement, settings, with_children)
+            light = light.replace_unchecked(light.transformed_fields(rows) | changes)
             if settings.string_mode != "SINGLE":
                 linear = survey.to_meters(placement)[:, :3]
                 string = read_string(source.evaluated_get(survey.depsgraph), linear, unit)
                 light = light.replace(string=string)
         except InputError as error:
             raise InputError(f'light "{placement.name}": {error}') from None
-        lights.append(light.replace_unchecked(changes))
+        lights.append(light)
     return lights
 
 

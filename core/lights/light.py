@@ -118,6 +118,10 @@ class Light(Record):
 
     def transformed(self, matrix: Matrix) -> Self:
         """The light as carried by an object with this matrix. Angles stay as they are."""
+        return self.replace_unchecked(self.transformed_fields(matrix))
+
+    def transformed_fields(self, matrix: Matrix) -> dict[str, Any]:
+        """What `transformed` changes."""
         (xx, xy, xz, dx), (yx, yy, yz, dy), (zx, zy, zz, dz) = matrix[0], matrix[1], matrix[2]
 
         def turned(x: float, y: float, z: float) -> Triple:
@@ -145,7 +149,7 @@ class Light(Record):
                 # The default axes are the world's, so they must be spelled out before they turn.
                 string = string.replace(vertical_axes=self.lamps()[2])
             changes["string"] = string.transformed(np.array(matrix, np.float64)[:3, :3])
-        return self.replace_unchecked(changes)
+        return changes
 
     def _scaled(self, scale: float) -> dict[str, Any]:
         """The fields that grow with the object that carries the light."""
@@ -164,8 +168,8 @@ class Light(Record):
 
 def _parallel(ax: Any, ay: Any, az: Any, bx: Any, by: Any, bz: Any) -> Any:
     """Whether two vectors, of numbers or of arrays, span no plane."""
-    cross = (ay * bz - az * by) ** 2 + (az * bx - ax * bz) ** 2 + (ax * by - ay * bx) ** 2
-    return cross <= 1e-12 * (ax * ax + ay * ay + az * az) * (bx * bx + by * by + bz * bz)
+    dot = ax * bx + ay * by + az * bz
+    return dot * dot >= (1 - 1e-12) * (ax * ax + ay * ay + az * az) * (bx * bx + by * by + bz * bz)
 
 
 def _unit(x: float, y: float, z: float) -> Triple:

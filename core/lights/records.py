@@ -51,8 +51,7 @@ class Record:
     def replace_unchecked(self, changes: Mapping[str, Any]) -> Self:
         """`replace` for hot paths, where the changes are already clean."""
         copy = object.__new__(type(self))
-        copy.__dict__.update(self.__dict__)
-        copy.__dict__.update(changes)
+        object.__setattr__(copy, "__dict__", {**self.__dict__, **changes})
         return copy
 
     @classmethod
