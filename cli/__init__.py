@@ -1,6 +1,7 @@
 """The `drm-lights` command, which is also `blender --background --command drm_lights`."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -26,6 +27,8 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     """Returns 0 when done, 1 if a file failed or a check did not pass, and 2 for wrong usage."""
     argv = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     handler = logging.StreamHandler(sys.stderr)
     log.addHandler(handler)
     log.setLevel(logging.INFO)

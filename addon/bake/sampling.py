@@ -1,11 +1,15 @@
 """The points and normals at which targets are lit."""
 
+import operator
+from functools import partial
+
 import numpy as np
-from bpy.types import Mesh
 
 from ...core.baking.options import BakeOptions
 from ...core.errors import InputError
 from ...core.shading import Surfaces
+from ...core.shading.compiler import in_parallel
+from ...core.shading.culling import Points
 from ...core.shading.placing import clear_loose_normals, place_normals, place_points
 from ..scene import arrays
 from ..scene.arrays import Floats
@@ -15,6 +19,7 @@ from .tints import surface_color
 
 MOST_VALUES = 2**31 - 1
 
+_WORTH_A_THREAD = 100_000
 _ALL = np.empty(0, np.int32)
 
 
@@ -32,12 +37,8 @@ def sample(
     points, normals = np.empty((total, 3)), np.empty((total, 3), np.float32)
     objects, broken = [], []
     for target in targets:
-        mesh, matrix = target.mesh, survey.to_meters(target.placement)
         rows = slice(target.span.start, target.span.stop)
-        picks = arrays.corner_vertices(mesh) if target.domain == "CORNER" else _ALL
-        if place_points(arrays.positions(mesh), picks, matrix, points[rows]):
-            _read_normals(mesh, target.domain, normals[rows])
-            place_normals(normals[rows], matrix)
+        if _place(target, survey.to_meters(target.placement), points[rows], normals[rows]):
             objects.append((target.placement.name, target.span))
         else:
             broken.append(target)
@@ -47,7 +48,7 @@ def sample(
 def _choose_domain(target: Target, options: BakeOptions) -> None:
     mesh = target.mesh
     tint, tint_domain = surface_color(target.placement, options.multiply)
-    if not mesh.polygons:
+    if len(mesh.polygons) == 0:
         target.domain = "POINT"
     elif options.domain == "AUTO":
         smooth = mesh.normals_domain == "POINT" and not mesh.has_custom_normals
@@ -61,13 +62,24 @@ def _choose_domain(target: Target, options: BakeOptions) -> None:
     target.tint = tint
 
 
-def _read_normals(mesh: Mesh, domain: str, normals: Floats) -> None:
-    if domain == "CORNER":
+def _place(target: Target, matrix: Points, points: Points, normals: Floats) -> bool:
+    """Fill in a target's points and normals. False if a point is not finite."""
+    mesh, at_corners = target.mesh, target.domain == "CORNER"
+    local, corner_vertices = arrays.positions(mesh), arrays.corner_vertices(mesh)
+    if at_corners:
         mesh.corner_normals.foreach_get("vector", normals.reshape(-1))
     elif mesh.has_custom_normals:  # which vertex normals ignore in Blender 4.2
-        normals[:] = arrays.averaged_at_vertices(
-            mesh, arrays.read(mesh.corner_normals, "vector", 3)
-        )
+        corner_normals = arrays.read(mesh.corner_normals, "vector", 3)
+        normals[:] = arrays.averaged_at_vertices(mesh, corner_normals)
     else:
         mesh.vertex_normals.foreach_get("vector", normals.reshape(-1))
-        clear_loose_normals(normals, arrays.corner_vertices(mesh))
+
+    def finish_normals() -> None:
+        if not at_corners:
+            clear_loose_normals(normals, corner_vertices)
+        place_normals(normals, matrix)
+
+    picks = corner_vertices if at_corners else _ALL
+    jobs = (finish_normals, partial(place_points, local, picks, matrix, points))
+    _, finite = (in_parallel if len(points) > _WORTH_A_THREAD else map)(operator.call, jobs)
+    return bool(finite)

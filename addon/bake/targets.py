@@ -9,7 +9,7 @@ from bpy.types import Mesh, Object
 
 from ...core.baking.options import BakeOptions
 from ..scene.arrays import Floats
-from ..scene.carriers import carries_light
+from ..scene.carriers import carries_string
 from ..scene.survey import Placement, Survey
 from . import last_modifier, layers
 
@@ -81,9 +81,10 @@ def is_foreign(block: Object | Mesh) -> bool:
 def _targets_of(placements: list[Placement]) -> Iterator[Target]:
     for placement in placements:
         mesh, source = placement.mesh, placement.source
-        if mesh is None or not mesh.vertices:
+        # Asking a mesh's collection for its truth, unlike its length, copies its data.
+        if mesh is None or len(mesh.vertices) == 0:
             continue
-        if not mesh.polygons and carries_light(source) and source.drm_light.string_mode != "SINGLE":
+        if len(mesh.polygons) == 0 and carries_string(source):
             continue
         if placement.path:
             yield Target(placement, Home.STAND_IN)

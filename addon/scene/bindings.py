@@ -155,7 +155,9 @@ def _property(leaf: Leaf, common: Mapping[str, Any]) -> Any:
     assert isinstance(field, Number)
     if isinstance(field, Whole):
         return props.IntProperty(min=int(field.minimum), max=int(field.maximum), **options)
-    options["min"] = field.minimum * _scale(field.unit, 1) + _SMALLEST_POSITIVE * field.above_minimum
+    options["min"] = (
+        field.minimum * _scale(field.unit, 1) + _SMALLEST_POSITIVE * field.above_minimum
+    )
     options["max"] = field.maximum * _scale(field.unit, 1)
     units = {
         "degrees": "ROTATION",

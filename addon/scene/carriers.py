@@ -21,6 +21,10 @@ def carries_light(obj: Object | None) -> bool:
     return obj is not None and obj.drm_light.light_class != NO_LIGHT
 
 
+def carries_string(obj: Object) -> bool:
+    return carries_light(obj) and obj.drm_light.string_mode != "SINGLE"
+
+
 def read_light(obj: Object, unit: float) -> Light:
     """The light in its object's own frame, without its name, string and attachments."""
     settings = obj.drm_light

@@ -100,10 +100,23 @@ def thread_count() -> int:
 def in_parallel(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
     """`work` on each task. numba's own `parallel=True` can abort when two threads use it."""
     tasks = list(tasks)
-    if len(tasks) < 2 or thread_count() < 2:
+    helpers = min(len(tasks), thread_count()) - 1
+    if helpers < 1:
         return [work(task) for task in tasks]
-    with ThreadPoolExecutor(thread_count()) as pool:
-        return list(pool.map(work, tasks))
+    # The caller works too, and each thread takes its next task itself: a future for each task
+    # would cost a tenth of a typical bake.
+    waiting, results = enumerate(tasks), {}
+
+    def drain() -> None:
+        for index, task in waiting:
+            results[index] = work(task)
+
+    with ThreadPoolExecutor(helpers) as pool:
+        running = [pool.submit(drain) for _ in range(helpers)]
+        drain()
+        for future in running:
+            future.result()
+    return [results[index] for index in range(len(tasks))]
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

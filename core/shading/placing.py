@@ -3,22 +3,32 @@
 import numpy as np
 
 from ..lights.fields import LARGEST
-from .compiler import kernel
-from .culling import Indices, Points
+from .compiler import inlined, kernel
+from .culling import Indices, Points, point_at
 from .surfaces import Floats
+
+
+@inlined
+def _row(matrix: Points, row: int) -> tuple[float, ...]:
+    """As plain numbers, which a loop need not read again after each store."""
+    return matrix[row, 0], matrix[row, 1], matrix[row, 2], matrix[row, 3]
+
+
+@inlined
+def _times(row: tuple[float, ...], point: tuple[float, ...]) -> float:
+    return row[0] * point[0] + row[1] * point[1] + row[2] * point[2] + row[3]
 
 
 @kernel
 def place_points(local: Floats, picks: Indices, matrix: Points, world: Points) -> bool:
     """Transform the picked points, or all if none is picked. False if any is not finite."""
+    first, second, third = _row(matrix, 0), _row(matrix, 1), _row(matrix, 2)
     finite = True
     for i in range(len(world)):
-        source = picks[i] if len(picks) else i
-        x, y, z = local[source, 0], local[source, 1], local[source, 2]
-        for row in range(3):
-            value = matrix[row, 0] * x + matrix[row, 1] * y + matrix[row, 2] * z + matrix[row, 3]
-            finite &= abs(value) <= LARGEST
-            world[i, row] = value
+        point = point_at(local, picks[i] if len(picks) else np.int32(i))
+        x, y, z = _times(first, point), _times(second, point), _times(third, point)
+        world[i, 0], world[i, 1], world[i, 2] = x, y, z
+        finite &= (abs(x) <= LARGEST) & (abs(y) <= LARGEST) & (abs(z) <= LARGEST)
     return finite
 
 
@@ -28,7 +38,7 @@ def place_normals(normals: Floats, matrix: Points) -> None:
 
     The cofactors are the inverse transpose up to scale, and exist for a flattened object too.
     """
-    turn = np.zeros((3, 3), np.float64)
+    turn = np.zeros((3, 4), np.float64)
     determinant = largest = 0.0
     for row in range(3):
         for column in range(3):
@@ -37,10 +47,11 @@ def place_normals(normals: Floats, matrix: Points) -> None:
             largest = max(largest, abs(turn[row, column]))
         determinant += matrix[row, 0] * turn[row, 0]
     scale = (-1 if determinant < 0 else 1) / max(largest, 1e-300)
+    first, second, third = _row(turn, 0), _row(turn, 1), _row(turn, 2)
     for i in range(len(normals)):
-        x, y, z = normals[i, 0] * scale, normals[i, 1] * scale, normals[i, 2] * scale
-        for row in range(3):
-            normals[i, row] = turn[row, 0] * x + turn[row, 1] * y + turn[row, 2] * z
+        normal = normals[i, 0] * scale, normals[i, 1] * scale, normals[i, 2] * scale
+        normals[i, 0], normals[i, 1] = _times(first, normal), _times(second, normal)
+        normals[i, 2] = _times(third, normal)
 
 
 @kernel
