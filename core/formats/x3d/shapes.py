@@ -77,7 +77,7 @@ class Shapes:
         with located(shape.place):
             label = label_of(shape)
             material = self._material(appearance, surface)
-            if material.texture and mesh.uvs is None and len(mesh.face_sizes):
+            if material.texture and mesh.uvs is None and len(mesh.face_sizes) and not label:
                 self._corners.spend(len(mesh.positions) + len(mesh.corner_vertices))
                 mesh = replace(mesh, uvs=_default_uvs(mesh))
             mapping = child(appearance, "textureTransform", "TextureTransform")
