@@ -1,1 +1,3 @@
 """Adding vertices where a mesh is too coarse for its light."""
+
+MODULES = ("operators",)

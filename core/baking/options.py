@@ -38,6 +38,55 @@ class BakeOptions(Record):
         float, Number("Each stop doubles the light", -32, 32, "stops", section="Light")
     ] = 0.0
 
+    shadows: Annotated[bool, Flag("Let meshes block light", section="Shadows")] = False
+    housing_radius: Annotated[
+        float,
+        Number(
+            "What shuts a lamp into less space than a ball of this radius lets its light through",
+            0,
+            1000,
+            "meters",
+            section="Shadows",
+        ),
+    ] = 0.6
+    ambient_occlusion: Annotated[
+        bool, Flag("Dim ambient light where meshes are near", section="Shadows")
+    ] = False
+    occlusion_distance: Annotated[
+        float,
+        Number(
+            "How far away a mesh still dims", unit="meters", above_minimum=True, section="Shadows"
+        ),
+    ] = 5.0
+    occlusion_rays: Annotated[
+        int, Whole("The number of directions for each value", 1, 4096, section="Shadows")
+    ] = 64
+
+    refine: Annotated[
+        bool, Flag("Before each bake, add vertices where the light needs them", section="Refine")
+    ] = False
+    refine_tolerance: Annotated[
+        float,
+        Number(
+            "How far the light between vertices may be off; for light over 1, as a share of it",
+            1e-4,
+            1,
+            section="Refine",
+        ),
+    ] = 0.02
+    refine_budget: Annotated[
+        int, Whole("The most vertices to add to all meshes together", 1, 1e8, section="Refine")
+    ] = 100_000
+    refine_spacing: Annotated[
+        float,
+        Number(
+            "A face whose edges are all shorter than this is not split, even at the rim of a beam",
+            1e-5,
+            unit="meters",
+            section="Refine",
+        ),
+    ] = 0.1
+
     attribute: Annotated[
         str, Text("The name of the color attribute to write", section="Output")
     ] = DEFAULT_ATTRIBUTE
@@ -94,8 +143,16 @@ class BakeOptions(Record):
         return [layer for layer, is_wanted in zip(_ALL_LAYERS, wanted, strict=True) if is_wanted]
 
     def unused_fields(self) -> set[str]:
-        return {name for name, switch in SWITCHES.items() if not getattr(self, switch)}
+        needs = SWITCHES | _DETAILS
+        return {name for name, switch in needs.items() if not getattr(self, switch)}
 
 
 SWITCHES = {"frame": "use_frame", "eye": "use_eye", "shininess": "use_eye"}
 """Options that count only when another is on."""
+
+_DETAILS = {
+    "housing_radius": "shadows",
+    "occlusion_distance": "ambient_occlusion",
+    "occlusion_rays": "ambient_occlusion",
+}
+"""The same, where giving the option does not turn the other on."""

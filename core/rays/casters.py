@@ -89,7 +89,7 @@ class Casters:
 
     def normals(self, triangles: Indices) -> Points:
         """The unit normals of some triangles, on the side from which they run counterclockwise."""
-        a, b, c = self.vertices[self.triangles[triangles].T]
+        a, b, c = self.vertices[np.moveaxis(self.triangles[triangles], -1, 0)]
         normals = np.cross(b - a, c - a)
         return np.asarray(normals / np.linalg.norm(normals, axis=-1, keepdims=True))
 

@@ -1,0 +1,93 @@
+"""The lights and meshes that the options of a bake choose, as a render would show them."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+from bpy.types import Context, Object, Scene
+
+from ...core.baking.options import BakeOptions
+from ...core.baking.report import BakeReport
+from ...core.errors import InputError
+from ...core.lights import LightDocument
+from ...core.shading import Rig, Surfaces
+from ..scene import arrays
+from ..scene.arrays import Indices
+from ..scene.reading import SceneLights, light_set_collection, scene_lights
+from ..scene.survey import Placement, Survey
+from ..scene.units import seconds
+from ..scene.visibility import as_rendered, set_until_exit
+from .casters import triangle_corners
+from .sampling import sample
+from .stand_ins import generated_objects, unmuted
+from .targets import Target, find_targets
+
+
+@dataclass
+class Stage:
+    survey: Survey
+    rig: Rig
+    carriers: list[Placement]
+    """Where the rig's first lights come from."""
+    targets: list[Target]
+    surfaces: Surfaces
+    """Its `objects` match the targets."""
+    generated: dict[Object, Object]
+
+
+@contextmanager
+def staged(
+    context: Context, options: BakeOptions, extra_lights: LightDocument, report: BakeReport
+) -> Iterator[Stage]:
+    """The evaluated meshes are valid only inside. What is left out goes into the report."""
+    scene = context.scene
+    generated, owners = generated_objects(scene), None
+    if options.selected_only:
+        owners = {generated.get(obj, obj) for obj in context.view_layer.objects.selected}
+    with _light_set_shown(options), unmuted(scene), as_rendered(context):
+        survey = Survey(context, generated)
+        lights = scene_lights(survey, not extra_lights, options.light_set)
+        rig = _rig(lights, extra_lights, seconds(scene))
+        report.warnings += lights.notes
+        report.lamps = len(rig.lamps)
+
+        targets = find_targets(survey, owners, options, report.skipped)
+        surfaces, broken = sample(survey, targets, options)
+        if broken:
+            for target in broken:
+                report.skipped[target.placement.owner.name_full] = "a vertex has no finite position"
+            targets = [t for t in targets if t.placement.owner.name_full not in report.skipped]
+            surfaces.objects = [(target.placement.name, target.span) for target in targets]
+        if not targets:
+            raise InputError("; ".join(["There is no mesh to bake", *report.problems()]))
+        yield Stage(survey, rig, lights.placements, targets, surfaces, generated)
+
+
+@contextmanager
+def at_frame(scene: Scene, options: BakeOptions) -> Iterator[None]:
+    with ExitStack() as stack:
+        if options.use_frame:
+            stack.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
+            scene.frame_set(options.frame)
+        yield
+
+
+def triangle_values(target: Target) -> Indices:
+    """For each triangle, the three of the target's own values that color it."""
+    corners = triangle_corners(target.mesh)
+    return corners if target.domain == "CORNER" else arrays.corner_vertices(target.mesh)[corners]
+
+
+def _rig(lights: SceneLights, extra_lights: LightDocument, time: float) -> Rig:
+    if not (document := lights.document.merged(extra_lights)):
+        raise InputError("; ".join(["There are no lights to bake", *lights.notes]))
+    return Rig(document, time)
+
+
+@contextmanager
+def _light_set_shown(options: BakeOptions) -> Iterator[None]:
+    """Naming a set asks for its lights, even if it is hidden to look at another."""
+    with ExitStack() as stack:
+        if options.light_set:
+            set_until_exit(stack, light_set_collection(options.light_set), "hide_render", False)
+        yield

@@ -1,0 +1,29 @@
+"""The Refine operator."""
+
+from bpy.types import Context, Operator
+
+from ...core.baking.options import BakeOptions
+from ..scene import bindings
+from ..scene.units import meters_per_unit
+from ..ui.operator import Reporting
+
+
+class DRM_LIGHTS_OT_refine(Reporting, Operator):
+    """Add vertices where the light between them is wrong. The shape, UVs and materials stay"""
+
+    bl_idname = "drm_lights.refine"
+    bl_label = "Refine for DRM Lights"
+    bl_options = {"UNDO"}
+
+    def run(self, context: Context) -> None:
+        from ..bake.refining import refine
+
+        report = refine(context, bindings.read(self, BakeOptions, meters_per_unit(context.scene)))
+        for line in report.changes() or ["Refine added no vertices"]:
+            self.report({"INFO"}, line)
+        self.warn(report.problems())
+
+
+DRM_LIGHTS_OT_refine.__annotations__ = bindings.declare([BakeOptions], options={"SKIP_SAVE"})
+
+CLASSES = (DRM_LIGHTS_OT_refine,)
