@@ -23,7 +23,7 @@ class ShapeWriter:
     def __init__(self, annotator: Annotator, folder: Path, is_vrml: bool) -> None:
         self._annotator, self._folder, self._is_vrml = annotator, folder, is_vrml
         self._shapes: dict[Mesh, list[Element]] = {}
-        self._has_colors = self._has_lost_alpha = False
+        self._has_colors = self._has_lost_alpha = self._has_lost_transparency = False
         self._clipped = 0
 
     def shapes(self, mesh: Mesh, name: str) -> list[Element]:
@@ -38,6 +38,7 @@ class ShapeWriter:
                 self._clipped
             ),
             "VRML97 has no alpha for vertex colors, so it is left out": self._has_lost_alpha,
+            "Other programs show baked meshes opaque": self._has_lost_transparency,
         }
         return [note for note, applies in notes.items() if applies]
 
@@ -90,6 +91,7 @@ class ShapeWriter:
         if mesh.is_baked and mesh.colors is not None:
             # Without a Material a shape is unlit, so the lights are not applied a second time.
             label = label.replace(color=tuple(material.color) if has_material else ())
+            self._has_lost_transparency |= material.color[3] < 1
         else:
             *color, alpha = self._fitted(np.array(material.color))
             fields = {"diffuseColor": spelled(color), "transparency": spelled(1 - alpha)}
