@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 import bpy
+import numpy as np
 from bpy.types import Scene
 
 from ...core.baking.options import BakeOptions
@@ -98,7 +99,14 @@ def _apply_variables(
 
 
 def _go_to(scene: Scene, time: float) -> None:
-    frame, subframe = divmod(1 + time * scene.render.fps / as_typed(scene.render.fps_base), 1)
-    if abs(frame) > scene.bl_rna.properties["frame_current"].hard_max:
+    render = scene.render
+    exact = 1 + time * render.fps / as_typed(render.fps_base)
+    exact *= render.frame_map_new / render.frame_map_old
+    if abs(exact) > scene.bl_rna.properties["frame_current"].hard_max:
         raise InputError(f"the time of {time:g} s is beyond Blender's last frame")
+    # Blender holds it as a float32. Rounding down would miss a flash that starts at `time`.
+    stored = np.float32(exact)
+    if float(stored) < exact:
+        stored = np.nextafter(stored, np.float32(np.inf))
+    frame, subframe = divmod(float(stored), 1)
     scene.frame_set(int(frame), subframe=subframe)

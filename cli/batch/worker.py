@@ -117,9 +117,12 @@ def _answer(requests: IO[bytes], replies: IO[bytes]) -> None:
     settings = pickle.loads(pickle.load(requests))
     try:
         with blender():
-            _send(None, replies)
+            from ...core.shading.warm_up import warm_up
+
+            warm_up()  # here, so that compiling does not count toward a file's timeout
     except InputError as error:
         return _send(str(error), replies)
+    _send(None, replies)
     while True:
         task = pickle.load(requests)
         try:

@@ -101,6 +101,15 @@ def test_a_time_or_a_frame_is_chosen(bake, tmp_path, option, level):
     assert bake("tile.blend", *option.split()) == level
 
 
+@pytest.mark.parametrize("time", [0.1, 0.3, 0.7, 10.1, 100.3])
+@pytest.mark.parametrize("stretch", [100, 200])
+def test_a_flash_is_on_from_its_very_start(bake, tmp_path, time, stretch):
+    bpy.context.scene.render.frame_map_new = stretch
+    save(tmp_path / "tile.blend")
+    save_sun(tmp_path / "sun.json", behaviors=(Flashing(delay=time, period=500, duration=0.01),))
+    assert bake("tile.blend", "--time", time) == 0.5
+
+
 def test_a_time_beyond_the_last_frame_is_refused(run):
     status, _, messages = run("bake", "tile.blend", "-o", "out.blend", "--time", "1e6")
     assert status == 1

@@ -14,6 +14,7 @@ from drm_lights import Positional, write_lights
 from support.batches import (
     files_in,
     level_in,
+    needs_pipes,
     save,
     save_sun,
     save_tile,
@@ -25,8 +26,6 @@ from support.scenes import add_grid, displayed, scene_lights
 
 COMMAND = ["bake", "tiles", "-o", "out", "--lights", "sun.json", "--report", "report.json"]
 REPORT = Path("report.json")
-
-needs_pipes = pytest.mark.skipif(os.name == "nt", reason="holds a worker up with a named pipe")
 
 
 @pytest.fixture(autouse=True)

@@ -10,14 +10,23 @@ import dask
 import distributed
 import pytest
 
-from support.batches import files_in, level_in, save_sun, save_tile, started, statuses, wait_for
+from support.batches import (
+    files_in,
+    level_in,
+    needs_pipes,
+    save_sun,
+    save_tile,
+    started,
+    statuses,
+    wait_for,
+)
 
 ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
 @pytest.fixture
 def cluster(tmp_path):
-    """The scheduler's address, a client, and the process of each worker by its name."""
+    """The scheduler's address, a client, the scheduler's process, and each worker's by name."""
     file = tmp_path / "scheduler.json"
     with ExitStack() as stack:
 
@@ -25,18 +34,18 @@ def cluster(tmp_path):
             options += (*ON_LOOPBACK, "--scheduler-file", file)
             return stack.enter_context(started(role, *options, module="dask"))
 
-        start("scheduler", "--port", 0)
+        scheduler = start("scheduler", "--port", 0)
         options = ("--nthreads", 1, "--no-nanny", "--local-directory", tmp_path / "dask")
         workers = {name: start("worker", "--name", name, *options) for name in ("one", "two")}
         address = json.loads(wait_for(lambda: file.exists() and file.read_text()))["address"]
         client = stack.enter_context(distributed.Client(address, set_as_default=False))
         client.wait_for_workers(2, timeout=120)
-        yield address, client, workers
+        yield address, client, scheduler, workers
 
 
-@pytest.mark.skipif(os.name == "nt", reason="holds a worker up with a named pipe")
+@needs_pipes
 def test_a_batch_survives_the_death_of_a_worker(cluster, scene, tmp_path, monkeypatch):
-    address, client, workers = cluster
+    address, client, _, workers = cluster
     monkeypatch.chdir(tmp_path)  # which is not the workers' folder
     save_sun(tmp_path / "sun.json")
     names = [f"{number}.blend" for number in range(8)]
@@ -68,6 +77,21 @@ def test_a_batch_survives_the_death_of_a_worker(cluster, scene, tmp_path, monkey
     assert {level_in(tmp_path / "out" / name) for name in names} == {0.5}
     assert len(client.nthreads()) == 1
     assert [worker.children() for worker in workers.values()] == [[]]
+
+
+@needs_pipes
+def test_a_scheduler_that_dies_ends_the_batch(cluster, tmp_path, monkeypatch):
+    address, _, scheduler, _ = cluster
+    monkeypatch.setenv("DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT", "5s")
+    held, report = tmp_path / "a.blend", tmp_path / "report.json"
+    os.mkfifo(held)
+    command = ["bake", held, "-o", tmp_path / "out", "--report", report, "--scheduler", address]
+    with started(*command) as batch, held.open("wb"):
+        scheduler.kill()
+        _, messages = batch.communicate(timeout=60)
+    assert batch.returncode == 1
+    assert f"error: {address}: lost the connection" in messages
+    assert statuses(report) == ["unfinished"]
 
 
 def test_a_scheduler_that_does_not_answer_is_named(run, tmp_path):

@@ -1,6 +1,7 @@
 """Tiles on disk, and the command as a process of its own."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -9,9 +10,12 @@ from contextlib import contextmanager
 import bpy
 import numpy as np
 import psutil
+import pytest
 
 from drm_lights import Infinite, LightDocument, write_lights
 from support.scenes import add_grid, colors
+
+needs_pipes = pytest.mark.skipif(os.name == "nt", reason="holds a worker up with a named pipe")
 
 
 def save_tile(path, **grid):
