@@ -25,6 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--time", type=number, metavar="T", help="the time to bake, in seconds; frame 1 is time 0"
     )
+    parser.add_argument(
+        "--unlit", action="store_true", help="in glTF, have viewers show baked colors as they are"
+    )
     add_fields(parser, BakeOptions, skip=set(SWITCHES.values()))
 
     batch = parser.add_argument_group("batches")
@@ -66,7 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
         embed_lights=not into_folder,
         variables=dict(arguments.variables),
         time=arguments.time,
-        resumable=ledger is not None,
+        unlit=arguments.unlit,
     )
     batch = Batch(
         tasks,

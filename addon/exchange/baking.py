@@ -1,7 +1,6 @@
 """A bake from file to file."""
 
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext
 from pathlib import Path
 
 import bpy
@@ -16,7 +15,7 @@ from ..bake.pipeline import bake
 from ..scene.reading import shared_settings
 from ..scene.units import as_typed
 from ..scene.writing import add_as_collection, set_variables
-from .dependencies import files_read
+from .dependencies import files_read, with_companions
 from .files import open_scene, save_scene
 
 _ADDED = "drm_added_lights"
@@ -32,18 +31,19 @@ def bake_file(
     *,
     embed_lights: bool = True,
     time: float | None = None,
-    on_read: Callable[[set[Path]], None] | None = None,
+    unlit: bool = False,
+    on_read: Callable[[set[Path]], None] = lambda paths: None,
 ) -> BakeReport:
     """Open, bake and save. `lights` take the place of any that an earlier call added.
 
     With `embed_lights` they become objects of the output; without, they only shine on it.
     `on_read` is told of the files that the source draws on.
     """
-    with files_read(source) if on_read else nullcontext(set[Path]()) as paths:
+    with files_read(source) as paths:
         notes = open_scene(source)
-    if on_read:
-        on_read(paths)
+    on_read(paths)
     with located(source):
+        _protect(paths, source, output)
         scene, outside = bpy.context.scene, LightDocument()
         if lights is not None:
             _remove_added_lights(scene)
@@ -55,8 +55,17 @@ def bake_file(
         if time is not None:
             _go_to(scene, time)
         report = bake(bpy.context, options, extra_lights)
-    report.warnings += notes + save_scene(output)
+    report.warnings += notes + save_scene(output, unlit)
     return report
+
+
+def _protect(used: set[Path], source: Path, output: Path) -> None:
+    """A library or a buffer of the source is an input too."""
+    if not (output.exists() and output.samefile(source)):
+        places = {path.resolve() for path in used}
+        for path in with_companions(output):
+            if path.exists() and path.resolve() in places:
+                raise InputError(f"it uses {path}, which the output would replace")
 
 
 def _add_lights(scene: Scene, lights: LightDocument) -> None:
@@ -72,14 +81,14 @@ def _add_lights(scene: Scene, lights: LightDocument) -> None:
 
 def _remove_added_lights(scene: Scene) -> None:
     """Their variables and color tables go too, or the old values would outrank new ones."""
-    collections = [block for block in scene.collection.children if _ADDED in block]
+    collections = [block for block in scene.collection.children if block.get(_ADDED)]
     for collection in collections:
         for kind in _SHARED_SETTINGS:
             entries = getattr(scene.drm_lights, kind)
             for name in collection[_ADDED][kind].splitlines():
                 if name in entries:
                     entries.remove(entries.find(name))
-    bpy.data.batch_remove(collections + [obj for obj in scene.objects if _ADDED in obj])
+    bpy.data.batch_remove(collections + [obj for obj in scene.objects if obj.get(_ADDED)])
 
 
 def _apply_variables(

@@ -13,9 +13,8 @@ from typing import Any
 import bpy
 
 from ...core.errors import located
-from ...core.formats.kinds import kind_of
+from ...core.formats.kinds import kind_of, lights_beside
 
-_COMPANIONS = {".gltf": ".bin", ".obj": ".mtl"}
 _NOT_DATA = {"", ".py", ".pyc"}
 _watches: list[set[Path]] = []
 
@@ -30,16 +29,17 @@ def files_read(source: Path) -> Iterator[set[Path]]:
         yield paths
     finally:
         _watches.pop()
-    paths.update(map(Path, bpy.utils.blend_paths(absolute=True)))
+    paths.update(with_companions(source), map(Path, bpy.utils.blend_paths(absolute=True)))
     if find := _NATIVE_READERS.get(kind_of(source).name):
         with located(source):
             paths.update(find(source))
 
 
-def written_files(output: Path) -> list[Path]:
-    """An output, and the file beside it without which it is incomplete."""
-    companion = _COMPANIONS.get(output.suffix.lower())
-    return [output, output.with_suffix(companion)] if companion else [output]
+def with_companions(path: Path) -> list[Path]:
+    """A scene file, and the file that its format keeps beside it."""
+    if kind_of(path).name in ("ply", "csv"):
+        return [path, lights_beside(path)]
+    return [path, path.with_suffix(".bin")] if path.suffix.lower() == ".gltf" else [path]
 
 
 @cache

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from ...core.errors import InputError
 from ...core.formats.kinds import KINDS
+from ...core.wording import listed
+from ..console import warn
 from .tasks import Task
 
 _SCENES = [kind for kind in KINDS if kind.name != "json"]
@@ -30,11 +32,18 @@ def find_scenes(inputs: Sequence[Path], output: Path, lights: Path | None) -> di
     found: dict[Path, tuple[Path, Path]] = {}
     for given in inputs:
         if given.is_dir() or (_is_pattern(given) and not given.exists()):
-            root, scenes = _search(given, output.resolve(), lights and lights.resolve())
+            root, scenes = _search(given, output.resolve())
+            # A shell turns `tiles/*` into folders of textures too, so one may well have no scene.
+            if not scenes and not given.is_dir():
+                raise _nothing_in([given])
         else:
             root, scenes = given.parent, [given]
         for scene in scenes:
             found.setdefault(absolute(scene), (scene, root))
+    if not found:
+        raise _nothing_in(inputs)
+    if lights and len(found) > 1 and found.pop(absolute(lights), None):
+        warn(lights, ["not baked itself, since it gives the lights for the others"])
     return dict(found.values())
 
 
@@ -83,7 +92,7 @@ def clash(
     return None
 
 
-def _search(given: Path, output: Path, lights: Path | None) -> tuple[Path, list[Path]]:
+def _search(given: Path, output: Path) -> tuple[Path, list[Path]]:
     if given.is_dir():
         root, matches = given, [given]
     else:
@@ -94,12 +103,14 @@ def _search(given: Path, output: Path, lights: Path | None) -> tuple[Path, list[
         path
         for path in sorted(set(_files_in(matches)))
         if format_suffix(path) in _SEARCHED_SUFFIXES
-        and (place := path.resolve()) != lights
-        and not (holds_output and output in place.parents)
+        and not (holds_output and output in path.resolve().parents)
     ]
-    if not scenes:
-        raise InputError(f"{given}: no scenes found; looked for {' '.join(_SEARCHED_SUFFIXES)}")
     return root, scenes
+
+
+def _nothing_in(inputs: Sequence[Path]) -> InputError:
+    places = listed(map(str, inputs))
+    return InputError(f"{places}: no scenes found; looked for {' '.join(_SEARCHED_SUFFIXES)}")
 
 
 def _files_in(paths: Iterable[Path]) -> Iterator[Path]:

@@ -34,10 +34,15 @@ class Settings:
     embed_lights: bool
     variables: dict[str, float]
     time: float | None
-    resumable: bool
+    unlit: bool
 
     def to_json(self) -> dict[str, Any]:
-        return {"options": self.options.to_json(), "variables": self.variables, "time": self.time}
+        return {
+            "options": self.options.to_json(),
+            "variables": self.variables,
+            "time": self.time,
+            "unlit": self.unlit,
+        }
 
     @cached_property
     def digest(self) -> str:
@@ -66,7 +71,7 @@ def perform(task: Task, settings: Settings) -> Outcome:
 
     with blender():
         from ...addon.exchange.baking import bake_file
-        from ...addon.exchange.dependencies import written_files
+        from ...addon.exchange.dependencies import with_companions
 
         started = time.perf_counter()
         try:
@@ -78,11 +83,12 @@ def perform(task: Task, settings: Settings) -> Outcome:
                 settings.variables,
                 embed_lights=settings.embed_lights,
                 time=settings.time,
-                on_read=stamp_inputs if settings.resumable else None,
+                unlit=settings.unlit,
+                on_read=stamp_inputs,
             )
         except InputError as error:
             return Outcome("failed", str(error), time.perf_counter() - started)
-    seen |= stamps(*written_files(task.output))
+    seen |= stamps(*with_companions(task.output))
     return Outcome("baked", None, time.perf_counter() - started, report, seen)
 
 

@@ -45,6 +45,14 @@ def export(path, operator, **options):
     getattr(getattr(bpy.ops, group), name)(filepath=str(path), **options)
 
 
+def save_scene_that_links(path, library):
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    with bpy.data.libraries.load(str(library), link=True) as (_, wanted):
+        wanted.meshes = ["Ground"]
+    add_grid("Local")["uses"] = wanted.meshes[0]
+    save(path)
+
+
 def test_one_file_holds_its_lights_and_starts_no_process(run, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "executable", str(tmp_path / "no-python"))
     before = (tmp_path / "tile.blend").read_bytes()
@@ -135,12 +143,7 @@ def test_resume_sees_a_change_in_a_file_that_the_input_draws_on(
         export(tmp_path / part, "wm.usd_export")
         source.write_text('#usda 1.0\n(\n upAxis = "Z"\n subLayers = [@./part.usda@]\n)\n')
     else:
-        save(tmp_path / part)
-        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-        with bpy.data.libraries.load(str(tmp_path / part), link=True) as (_, wanted):
-            wanted.meshes = ["Ground"]
-        add_grid("Local")["uses"] = wanted.meshes[0]
-        save(source)
+        save_scene_that_links(source, save(tmp_path / part))
 
     def resume():
         bake(source, "--resume", "--report", "report.json")
@@ -149,6 +152,15 @@ def test_resume_sees_a_change_in_a_file_that_the_input_draws_on(
     assert [resume(), resume()] == ["baked", "up_to_date"]
     (tmp_path / part).write_bytes((tmp_path / part).read_bytes())
     assert resume() == "baked"
+
+
+def test_a_library_of_the_input_is_not_replaced(run, tmp_path):
+    before = (tmp_path / "tile.blend").read_bytes()
+    save_scene_that_links(tmp_path / "town.blend", tmp_path / "tile.blend")
+    status, _, messages = run("bake", "town.blend", "-o", "tile.blend", "--lights", "sun.json")
+    assert status == 1
+    assert "error: town.blend: it uses tile.blend" in messages
+    assert (tmp_path / "tile.blend").read_bytes() == before
 
 
 def test_a_report_that_cannot_be_written_stops_the_bake_at_once(run, tmp_path):

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from drm_lights import Positional, write_lights
+from drm_lights.addon.exchange.files import open_scene
 from support.batches import (
     files_in,
     level_in,
@@ -22,7 +23,7 @@ from support.batches import (
     statuses,
     wait_for,
 )
-from support.scenes import add_grid, displayed, scene_lights
+from support.scenes import add_grid, colors, displayed, scene_lights
 
 COMMAND = ["bake", "tiles", "-o", "out", "--lights", "sun.json", "--report", "report.json"]
 REPORT = Path("report.json")
@@ -71,8 +72,8 @@ def test_tiles_meet_without_a_seam_and_hold_no_copy_of_the_lights(run, tmp_path)
     edges = []
     for name in "ab":
         bpy.ops.wm.open_mainfile(filepath=str(tmp_path / f"out/{name}.blend"))
-        points, _, colors = displayed()
-        edges.append(colors[points[:, 0] == 0, 0])
+        points, _, values = displayed()
+        edges.append(values[points[:, 0] == 0, 0])
         assert not scene_lights()
     distances = np.hypot(np.arange(-4, 5), np.hypot(1, 3))
     np.testing.assert_allclose(edges, [3 / distances / (1 + 0.2 * distances)] * 2, rtol=1e-5)
@@ -128,6 +129,23 @@ def test_outputs_beside_their_inputs_are_not_taken_for_inputs(run, tmp_path):
         assert run(*COMMAND, "-o", "tiles", "--format", "blend", "--resume")[0] == 0
         assert statuses(REPORT) == [wanted]
     assert files_in(tmp_path / "tiles") == ["a.blend", "a.ply"]
+
+
+@pytest.mark.parametrize("suffix", ["glb", "usdc", "ply"])
+def test_a_folder_is_written_in_a_chosen_format(run, tmp_path, suffix):
+    assert run(*COMMAND, "--format", suffix.upper(), "-j", 1)[0] == 0
+    for name in "abc":
+        open_scene(tmp_path / f"out/{name}.{suffix}")
+        (mesh,) = (obj for obj in bpy.context.scene.objects if obj.type == "MESH")
+        np.testing.assert_allclose(colors(mesh, mesh.data.color_attributes[0].name), 0.5, atol=0.01)
+
+
+def test_unlit_reaches_the_workers(run):
+    assert run(*COMMAND, "--format", "gltf", "--unlit", "-j", 1)[0] == 0
+    assert "KHR_materials_unlit" in json.loads(Path("out/a.gltf").read_text())["extensionsUsed"]
+    Path("out/b.bin").unlink()
+    assert run(*COMMAND, "--format", "gltf", "--unlit", "--resume")[0] == 0
+    assert statuses(REPORT) == ["up_to_date", "baked", "up_to_date"]
 
 
 def test_textures_and_libraries_resolve_from_the_output(run, tmp_path):

@@ -43,6 +43,19 @@ def test_patterns_are_expanded_and_no_file_is_taken_twice():
     }
 
 
+def test_what_a_shell_makes_of_a_pattern_gives_the_same():
+    touch("t/a.blend", "t/rig.blend", "t/textures/a.png")
+    rig = Path("t/rig.blend")
+    expanded = planned("t/a.blend", "t/rig.blend", "t/textures", lights=rig)
+    assert expanded == planned("t/*", lights=rig) == {"t/a.blend": "out/a.blend"}
+
+
+def test_a_format_is_kept_if_it_can_be_written():
+    touch("t/a.glb", "t/b.fbx", "t/c.wrl.gz", "t/list.csv", "t/d.dat")
+    assert list(planned("t").values()) == ["out/a.glb", "out/b.blend", "out/c.wrl.gz"]
+    assert list(planned("t", suffix=".flt").values()) == ["out/a.flt", "out/b.flt", "out/c.flt"]
+
+
 def test_a_name_with_brackets_is_no_pattern():
     touch("t [old]/a[1].blend")
     assert planned("t [old]") == planned("t [old]/a[1].blend")
