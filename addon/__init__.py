@@ -24,6 +24,7 @@ _MODULES = (
     "view",
     "observer",
     "refine",
+    "fixtures",
     "exchange",
 )
 

@@ -18,6 +18,7 @@ COMMANDS = {
     "probe": "Evaluate lights at points",
     "check": "Validate files, and warn of lights that can have no effect",
     "convert": "Convert between formats",
+    "fixture": "Write a ready-made fixture, such as a PAPI or a sector light",
     "plot": "Draw a light's horizontal and vertical pattern as SVG",
     "observe": "Report what an eye sees along a path, and check expectations",
     "render": "Render what an eye sees to a picture or a frame sequence",
