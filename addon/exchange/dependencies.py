@@ -2,33 +2,23 @@
 
 import os
 import re
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import bpy
 
 from ...core.errors import located
 from ...core.formats.kinds import kind_of, lights_beside
-
-_NOT_DATA = {"", ".py", ".pyc"}
-_watches: list[set[Path]] = []
+from ...core.opened_files import opened_files
 
 
 @contextmanager
 def files_read(source: Path) -> Iterator[set[Path]]:
     """Open `source` inside this. Afterward the set holds the files that went into the scene."""
-    _watch_python()
-    paths: set[Path] = set()
-    _watches.append(paths)
-    try:
+    with opened_files() as paths:
         yield paths
-    finally:
-        _watches.pop()
     paths.update(with_companions(source), map(Path, bpy.utils.blend_paths(absolute=True)))
     if find := _NATIVE_READERS.get(kind_of(source).name):
         with located(source):
@@ -40,19 +30,6 @@ def with_companions(path: Path) -> list[Path]:
     if kind_of(path).name in ("ply", "csv"):
         return [path, lights_beside(path)]
     return [path, path.with_suffix(".bin")] if path.suffix.lower() == ".gltf" else [path]
-
-
-@cache
-def _watch_python() -> None:
-    """Readers that are written in Python show what they follow by opening it."""
-
-    def notice(event: str, arguments: tuple[Any, ...]) -> None:
-        if _watches and event == "open" and isinstance(arguments[0], str | Path):
-            path, flags = Path(arguments[0]), arguments[2]
-            if path.suffix not in _NOT_DATA and not flags & (os.O_WRONLY | os.O_RDWR):
-                _watches[-1].add(path)
-
-    sys.addaudithook(notice)
 
 
 def _material_libraries(source: Path) -> list[Path]:

@@ -9,7 +9,7 @@ import bpy
 import pytest
 
 from drm_lights import Flashing
-from support.batches import level_in, save, save_sun, save_tile, statuses
+from support.batches import level_in, save, save_sun, save_tile, started, statuses
 from support.scenes import add_grid, scene_lights
 
 EXPORTERS = {
@@ -161,6 +161,13 @@ def test_a_library_of_the_input_is_not_replaced(run, tmp_path):
     assert status == 1
     assert "error: town.blend: it uses tile.blend" in messages
     assert (tmp_path / "tile.blend").read_bytes() == before
+
+
+def test_the_command_exits_with_only_its_result_on_standard_output():
+    with started("bake", "tile.blend", "-o", "out.blend", "--lights", "sun.json") as process:
+        output, _ = process.communicate(timeout=200)
+    assert process.returncode == 0
+    assert [line.split()[0] for line in output.splitlines()] == ["Baked", "Wrote"]
 
 
 def test_a_report_that_cannot_be_written_stops_the_bake_at_once(run, tmp_path):
