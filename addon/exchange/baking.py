@@ -11,7 +11,9 @@ from ...core.baking.options import BakeOptions
 from ...core.baking.report import BakeReport
 from ...core.errors import InputError, located
 from ...core.lights import LightDocument
+from ...core.wording import listed
 from ..bake.pipeline import bake
+from ..scene.carriers import carries_light
 from ..scene.reading import shared_settings
 from ..scene.units import as_typed
 from ..scene.writing import add_as_collection, set_variables
@@ -47,6 +49,7 @@ def bake_file(
         scene, outside = bpy.context.scene, LightDocument()
         if lights is not None:
             _remove_added_lights(scene)
+            notes += _namesakes(scene, lights)
             if embed_lights:
                 _add_lights(scene, lights)
             else:
@@ -89,6 +92,13 @@ def _remove_added_lights(scene: Scene) -> None:
                 if name in entries:
                     entries.remove(entries.find(name))
     bpy.data.batch_remove(collections + [obj for obj in scene.objects if obj.get(_ADDED)])
+
+
+def _namesakes(scene: Scene, lights: LightDocument) -> list[str]:
+    """Only a .blend keeps the mark on added lights. Elsewhere they pass for the scene's own."""
+    own = {obj.name for obj in scene.objects if carries_light(obj)}
+    names = sorted(own & {light.name or light.LABEL for light in lights})
+    return [f"Both the scene and the added lights have {listed(names)}; both shine"] * bool(names)
 
 
 def _apply_variables(

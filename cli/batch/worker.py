@@ -111,6 +111,7 @@ def serve() -> None:
         replies.write(_GREETING)
         replies.flush()
         _answer(requests, replies)
+    os._exit(0)  # nothing is left to save, and Blender can hang while it shuts down
 
 
 def _answer(requests: IO[bytes], replies: IO[bytes]) -> None:
