@@ -1,6 +1,8 @@
 """The Blender side: it imports `core`, and never the reverse."""
 
 import atexit
+import ctypes
+import sys
 from collections.abc import Callable
 from contextlib import ExitStack
 from importlib import import_module
@@ -39,9 +41,6 @@ def register(command: Callable[[list[str]], int]) -> None:
             _register_module(f"{__name__}.{name}", undo)
         handle = bpy.utils.register_cli_command("drm_lights", command)
         undo.callback(bpy.utils.unregister_cli_command, handle)
-        # Blender as a Python module hangs or crashes on exit if anything is still registered.
-        atexit.register(unregister)
-        undo.callback(atexit.unregister, unregister)
         _undo.push(undo.pop_all())
 
 
@@ -67,3 +66,16 @@ def _register_module(path: str, undo: ExitStack) -> None:
         undo.callback(getattr(bpy.app.handlers, name).remove, handler)
     if "register" in module:
         module["register"](undo)
+
+
+def _release_blender() -> None:
+    """Blender as a Python module shuts down when the last reference to `bpy` goes. If registered
+    classes or a cache keep some module's globals alive, it never does, and the process hangs."""
+    unregister()
+    # Python's last act is to clear the globals of the modules that still exist.
+    others = [module for module in sys.modules.values() if module is not bpy]
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(others))
+
+
+if not bpy.app.binary_path:
+    atexit.register(_release_blender)
