@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 import bpy
-from bpy.types import ID, Object, Scene
+from bpy.types import ID, Mesh, Object, Scene
 
 from . import last_modifier, layers
 from .stand_ins import generated_objects
@@ -26,14 +26,14 @@ def clear(scene: Scene, owners: Collection[Object] | None = None) -> int:
                 layers.remove(obj.data, names)
             _restore_active_color(obj)
     unused = [mesh for obj in cleared if (mesh := _share_again(obj))]
-    discard(leftovers, unused)
+    discard_unused(discard_objects(leftovers).union(unused))
     if owners is None:
         scene.drm_bake.records.clear()
     return len(cleared)
 
 
 def unmute(obj: Object) -> list[Object]:
-    """Give an object back its own geometry. Returns the holder of its colors, to `discard`."""
+    """Give an object back its own geometry. Returns the holder of its colors, to discard."""
     if obj.drm_bake.muted_instancer:
         obj.drm_bake.muted_instancer, obj.instance_type = False, "COLLECTION"
     for modifier in last_modifier.find(obj):
@@ -43,17 +43,23 @@ def unmute(obj: Object) -> list[Object]:
     return [colors] if colors else []
 
 
-def discard(objects: Iterable[Object], meshes: Iterable[ID] = ()) -> None:
-    """Delete generated objects with their meshes, in one go: each call scans the whole file."""
-    # A duplicate of a baked object shares the holder of its colors.
-    in_use = (
-        {obj.drm_bake.colors for obj in bpy.data.objects} if (objects := set(objects)) else set()
-    )
-    objects -= in_use
-    own_meshes = {obj.data for obj in objects if obj.type == "MESH" and obj.data.users == 1}
-    if doomed := {*objects, *own_meshes, *meshes}:
-        bpy.data.batch_remove(doomed)
-        last_modifier.remove_unused_node_groups()
+def discard_objects(objects: Iterable[Object]) -> set[Mesh]:
+    """Delete generated objects in one go, as each call scans the file. Returns their meshes."""
+    if doomed := set(objects):
+        # A duplicate of a baked object shares the holder of its colors.
+        doomed -= {obj.drm_bake.colors for obj in bpy.data.objects}
+    meshes = {obj.data for obj in doomed if obj.type == "MESH"}
+    _remove(doomed)
+    return meshes
+
+
+def discard_unused(meshes: Iterable[Mesh]) -> None:
+    _remove([block for block in (*meshes, *last_modifier.node_groups()) if not block.users])
+
+
+def _remove(blocks: Collection[ID]) -> None:
+    if blocks:  # even an empty call has the whole scene evaluated anew
+        bpy.data.batch_remove(blocks)
 
 
 def _restore_active_color(obj: Object) -> None:
@@ -64,7 +70,7 @@ def _restore_active_color(obj: Object) -> None:
         attributes.active_color_name = attributes.default_color_name
 
 
-def _share_again(obj: Object) -> ID | None:
+def _share_again(obj: Object) -> Mesh | None:
     """Relink a mesh that a bake made single-user, unless it was edited. Returns the spare copy."""
     if obj.type != "MESH" or is_foreign(copy := obj.data) or not copy.drm_bake.copied_from:
         return None

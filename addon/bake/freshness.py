@@ -17,6 +17,7 @@ from ..scene.reading import scene_lights
 from ..scene.survey import Placement, Survey
 from ..scene.units import seconds
 from ..scene.visibility import rendered_objects
+from .casters import casts_shadows
 from .stand_ins import generated_objects
 
 Fingerprint = dict[str, int]
@@ -88,5 +89,6 @@ def _mesh_digest(survey: Survey, placement: Placement) -> int:
     if mesh.is_editmode:
         return 0
     shape = int(arrays.positions(mesh).view(np.uint32).sum(dtype=np.uint32))
-    summary = f"{shape} {len(mesh.loops)} {mesh.normals_domain}".encode()
+    casts = casts_shadows(placement)
+    summary = f"{shape} {len(mesh.loops)} {mesh.normals_domain} {casts}".encode()
     return zlib.crc32(summary, zlib.crc32(survey.to_meters(placement)))

@@ -46,17 +46,15 @@ def add(obj: Object, colors: Object | None, keep: str) -> None:
     obj.drm_bake.colors = colors
 
 
-def remove_unused_node_groups() -> None:
-    bpy.data.batch_remove(
-        [tree for tree in bpy.data.node_groups if _SIGNATURE in tree and not tree.users]
-    )
+def node_groups() -> list[NodeTree]:
+    return [tree for tree in bpy.data.node_groups if tree.get(_SIGNATURE) and not tree.library]
 
 
 def _node_group(stored: list[tuple[str, str, str]], keep: str) -> NodeTree:
     """All objects with the same layers share one group."""
     signature = json.dumps([stored, keep])
-    for tree in bpy.data.node_groups:
-        if tree.get(_SIGNATURE) == signature and not tree.library:
+    for tree in node_groups():
+        if tree[_SIGNATURE] == signature:
             return tree
     tree = bpy.data.node_groups.new(NAME, "GeometryNodeTree")
     tree[_SIGNATURE] = signature

@@ -53,9 +53,12 @@ def generate(
     meshes: Mapping[Placement, Mesh],
     lights: Mapping[Placement, Light],
     owner: Object,
+    collection: Collection,
 ) -> list[Object]:
-    """Objects for the instances of one owner, in the same hierarchy, so that scopes stay."""
-    collection = next(c for c in owner.users_collection if not c.library)
+    """Objects for the instances of one owner, in the same hierarchy, so that scopes stay.
+
+    Returns those with a mesh.
+    """
     anchor = _anchor(owner, collection)
     objects = {p.name: _stand_in(p, meshes.get(p), owner, collection) for p in placements}
     matrices = {placement.name: placement.matrix for placement in placements}
@@ -72,7 +75,7 @@ def generate(
             carrier.drm_bake.stands_in_for = f"{label(placement)}/light"
             carrier.parent, carrier.matrix_parent_inverse = obj, placement.matrix.inverted_safe()
     link_aggregates(carriers, objects | {owner.name_full: owner})
-    return list(objects.values())
+    return [objects[placement.name] for placement in meshes]
 
 
 def _stand_in(
@@ -83,7 +86,6 @@ def _stand_in(
     name = f"{owner.name}/{'Baked' if source == owner else source.name}"
     obj = _generated(name, mesh or native_light, label(placement), collection)
     if mesh:
-        mesh.name = obj.name
         obj.visible_shadow = source.visible_shadow and owner.visible_shadow
         if mesh.shape_keys:  # they are applied already
             obj.shape_key_clear()

@@ -2,9 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from functools import cache, cached_property
 
 import bpy
-from bpy.types import Mesh, Object
+from bpy.types import Collection, Mesh, Object
 
 from ...core.baking.options import BakeOptions
 from ...core.baking.report import BakeReport
@@ -12,6 +13,7 @@ from ...core.baking.tones import fit_range
 from ...core.lights import Light
 from ..scene.arrays import Floats
 from ..scene.survey import Placement, Survey
+from ..scene.visibility import collection_of_each
 from . import clearing, last_modifier, layers, stand_ins
 from .targets import Home, Target, is_foreign
 
@@ -50,52 +52,64 @@ class Storing:
         self.names = options.attribute_names()
         self.shown = self.names[next(iter(colors))]
         self.mesh_users = Counter(obj.data for obj in bpy.data.objects if obj.type == "MESH")
-        self.leftovers: list[Object] = []
+        self.made: list[Object] = []
+        self.earlier: dict[tuple[Object, str], Mesh] = {}
+        self.digest = cache(layers.digest_of_the_rest)
 
     def store(self, targets: list[Target], generated: Mapping[Object, Object]) -> None:
         """Replace all that earlier bakes generated for the owners of these targets."""
-        by_owner, placements, old_stand_ins = (
-            defaultdict(list),
-            defaultdict(list),
-            defaultdict(list),
-        )
+        by_owner, instances = defaultdict(list), defaultdict(list)
         for target in targets:
             by_owner[target.placement.owner].append(target)
         for placement in self.survey.placements:
             if placement.path:
-                placements[placement.owner].append(placement)
-        for obj, owner in generated.items():
-            old_stand_ins[owner].append(obj)
+                instances[placement.owner].append(placement)
+        replaced = set(by_owner)
+        if generated and not self.options.selected_only:  # some may have nothing left to bake
+            seen = {
+                p.owner
+                for p in self.survey.placements
+                if p.name not in self.report.skipped and not p.path
+            }
+            replaced |= seen.intersection(generated.values())
+        old = [(obj, owner) for obj, owner in generated.items() if owner in replaced]
+        old += [(holder, owner) for owner in replaced for holder in clearing.unmute(owner)]
+        self.earlier = {
+            (owner, obj.drm_bake.stands_in_for): obj.data
+            for obj, owner in old
+            if obj.type == "MESH"
+        }
+        meshes = clearing.discard_objects(obj for obj, _ in old)
         for owner, own_targets in by_owner.items():
-            self._store_owner(owner, own_targets, placements[owner], old_stand_ins[owner])
-        clearing.discard(self.leftovers)
+            self._store_owner(owner, own_targets, instances[owner])
+        clearing.discard_unused(meshes)
+        for obj in self.made:  # only now are the names of the earlier meshes free
+            if obj.data.name != obj.name:
+                obj.data.name = obj.name
+
+    @cached_property
+    def collections(self) -> dict[Object, Collection]:
+        return collection_of_each(self.survey.scene)
 
     def _store_owner(
-        self, owner: Object, targets: list[Target], instances: list[Placement], old: list[Object]
+        self, owner: Object, targets: list[Target], instances: list[Placement]
     ) -> None:
         self.report.baked.append(owner.name_full)
+        collection = self.collections[owner] if instances else None
         if is_foreign(owner):
             owner = owner.make_local(clear_liboverride=True)
             self.report.made_local.append(owner.name)
-        earlier = {obj.drm_bake.stands_in_for: obj.data for obj in old if obj.type == "MESH"}
-        holders = clearing.unmute(owner)
-        self.leftovers += old + holders
-        for obj in old + holders:  # frees the name for its successor
-            for block in (obj, obj.data) if obj.type == "MESH" else (obj,):
-                block.name = f".{block.session_uid}"
 
         holder, meshes = None, {}
         for target in targets:
             if target.home is Home.OWN_MESH:
                 self._write(self._own_mesh(owner), target)
             elif target.home is Home.LAST_MODIFIER:
-                mesh = self._regenerated(target, holders[0].data if holders else None)
-                mesh.name = f".{owner.name} colors"
-                holder = bpy.data.objects.new(mesh.name, mesh)
+                holder = bpy.data.objects.new(f".{owner.name} colors", self._regenerated(target))
+                self.made.append(holder)
                 self._show(self._local_mesh(owner))
             else:
-                previous = earlier.get(stand_ins.label(target.placement))
-                meshes[target.placement] = self._regenerated(target, previous)
+                meshes[target.placement] = self._regenerated(target)
 
         if meshes and owner.instance_type == "COLLECTION":
             owner.drm_bake.muted_instancer, owner.instance_type = True, "NONE"
@@ -104,8 +118,11 @@ class Storing:
             last_modifier.add(owner, holder, muted if meshes else last_modifier.EVERYTHING)
             self.report.generated.append(f"a last modifier on {owner.name}")
         if meshes:
-            made = stand_ins.generate(self.survey, instances, meshes, self.lights, owner)
-            self.report.generated += [obj.name for obj in made if obj.type == "MESH"]
+            made = stand_ins.generate(
+                self.survey, instances, meshes, self.lights, owner, collection
+            )
+            self.made += made
+            self.report.generated += [obj.name for obj in made]
 
     def _local_mesh(self, obj: Object) -> Mesh:
         if is_foreign(obj.data):
@@ -124,11 +141,15 @@ class Storing:
             self.report.made_single_user.append(obj.name)
         return obj.data
 
-    def _regenerated(self, target: Target, earlier: Mesh | None) -> Mesh:
-        assert target.template is not None
-        mesh = target.template.copy()
-        if earlier is not None:
-            layers.carry_over(earlier, mesh)
+    def _regenerated(self, target: Target) -> Mesh:
+        """A generated mesh with the target's colors, and with those of other light sets."""
+        template, placement = target.template, target.placement
+        mesh = earlier = self.earlier.get((placement.owner, stand_ins.label(placement)))
+        # Deleting a mesh costs Blender a look at every object, so an unchanged one is kept.
+        if earlier is None or earlier.users or self.digest(earlier) != self.digest(template):
+            mesh = template.copy()
+            if earlier is not None:
+                layers.carry_over(earlier, mesh)
         self._write(mesh, target)
         return mesh
 

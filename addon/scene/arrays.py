@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from bpy.types import Mesh
+from bpy.types import Attribute, Mesh
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
@@ -23,6 +23,16 @@ def attribute(
     if (found := mesh.attributes.get(name)) is None:
         return np.empty((0, width) if width > 1 else 0, dtype)
     return read(found.data, member, width, dtype)
+
+
+def values_of(stored: Attribute) -> NDArray[Any]:
+    """The values of a numeric attribute of any type."""
+    if len(stored.data) == 0:
+        return np.empty(0)
+    members = stored.data[0].bl_rna.properties
+    member = next(members[name] for name in ("value", "vector", "color") if name in members)
+    dtype = {"FLOAT": np.float32, "INT": np.int32, "BOOLEAN": np.bool_}[member.type]
+    return read(stored.data, member.identifier, member.array_length or 1, dtype)
 
 
 def positions(mesh: Mesh) -> Floats:

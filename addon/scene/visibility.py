@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Context, LayerCollection, Object, ViewLayer
+from bpy.types import Collection, Context, LayerCollection, Object, Scene, ViewLayer
 
 from . import arrays
 
@@ -66,3 +66,13 @@ def _select(objects: list[Object], view_layer: ViewLayer) -> None:
     view_layer.update()
     for obj in objects:
         obj.select_set(True, view_layer=view_layer)
+
+
+def collection_of_each(scene: Scene) -> dict[Object, Collection]:
+    """A local collection for each object. `users_collection` would search them all each time."""
+    collections = [scene.collection, *scene.collection.children_recursive]
+    return {
+        obj: scene.collection if collection.library or collection.override_library else collection
+        for collection in sorted(collections, key=lambda collection: not collection.hide_render)
+        for obj in collection.objects
+    }

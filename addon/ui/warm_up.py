@@ -21,6 +21,8 @@ def _thread() -> Thread:
 
 
 def _load() -> None:
-    from ...core.shading.warm_up import warm_up
+    from ...core.baking import warm_up as baking
+    from ...core.shading import warm_up as shading
 
-    warm_up()
+    shading.warm_up()
+    baking.warm_up()

@@ -19,6 +19,11 @@ class Scope(NamedTuple):
     infinite_overridden_by: int | None = None
     own: tuple[int, ...] = ()
 
+    @property
+    def sharing(self) -> tuple[bool, bool]:
+        """Equal for scopes that have the same shared lights."""
+        return self.positional_overridden_by is None, self.infinite_overridden_by is None
+
 
 class Scopes:
     """The scopes of the objects in a hierarchy. `parents` maps a child's name to its parent's."""
@@ -31,6 +36,7 @@ class Scopes:
             if isinstance(light, Source) and light.active_light_value:
                 for aggregate in light.attached_to or (None,):
                     self._attached[aggregate][index] = light
+        self._shared: dict[tuple[bool, bool], list[int]] = {}
         self._known: dict[str | None, Scope] = {None: self._enter(Scope(), None)}
 
     def of(self, name: str | None) -> Scope:
@@ -47,7 +53,12 @@ class Scopes:
 
     def shared(self, scope: Scope) -> list[int]:
         """The lights in a scope besides its own."""
-        return [index for index in range(len(self._lights)) if self._is_shared(index, scope)]
+        if scope.sharing not in self._shared:
+            indices = range(len(self._lights))
+            self._shared[scope.sharing] = [
+                index for index in indices if self._is_shared(index, scope)
+            ]
+        return self._shared[scope.sharing]
 
     def holds(self, scope: Scope, index: int) -> bool:
         return index in scope.own or self._is_shared(index, scope)

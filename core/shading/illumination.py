@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ..errors import InputError, unknown
 from ..lights import Lights
-from ..lights.scope import Scope, Scopes
+from ..lights.scope import Scope
 from . import surfaces
 from .compiler import in_parallel, thread_count
 from .culling import Indices, Points, lamps_in_reach, spatial_order
@@ -109,13 +109,12 @@ class Shading:
 
     def _passes(self) -> Iterator[tuple[Indices, Indices]]:
         """Lamps, and the points that have them in scope. Light adds up, so a point may recur."""
-        scopes = Scopes(self.rig.lights, self.surfaces.parents)
+        scopes = self.rig.scopes(self.surfaces.parents)
         shared: dict[tuple[bool, bool], tuple[Scope, list[range]]] = {}
         own = defaultdict(list)
         for name, span in self.surfaces.objects or [(None, range(len(self.surfaces.points)))]:
             scope = scopes.of(name)
-            key = (scope.positional_overridden_by is None, scope.infinite_overridden_by is None)
-            shared.setdefault(key, (scope, []))[1].append(span)
+            shared.setdefault(scope.sharing, (scope, []))[1].append(span)
             own[scope.own].append(span)
         groups = [(scopes.shared(scope), spans) for scope, spans in shared.values()]
         for lights, spans in [*groups, *own.items()]:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..errors import InputError
 from ..lights import LightDocument, LightPoint, Lights
 from ..lights.fields import LARGEST, Number
+from ..lights.scope import Scopes
 from .culling import Indices
 from .sightlines import toward_offsets, toward_point
 from .surfaces import Floats
@@ -29,6 +30,7 @@ class Rig:
         self, lights: Lights, time: float = 0.0, variables: Mapping[str, float] | None = None
     ) -> None:
         self.lights = LightDocument.of(lights).with_variables(variables or {}).resolved()
+        self._scopes: tuple[Mapping[str, str], Scopes] | None = None
         self.tables = pack(self.lights)
         self.lamps: Table = self._lamps_at(time)
         """A row for each lamp, with its `location`, `forward`, `up`, `light` index and `on`."""
@@ -50,6 +52,12 @@ class Rig:
     @property
     def lights_surfaces(self) -> bool:
         return any(not isinstance(light, LightPoint) or light.illuminates for light in self.lights)
+
+    def scopes(self, parents: Mapping[str, str]) -> Scopes:
+        """The scopes of these lights in a hierarchy. The last answer is kept."""
+        if self._scopes is None or self._scopes[0] != parents:
+            self._scopes = dict(parents), Scopes(self.lights, dict(parents))
+        return self._scopes[1]
 
     def lamps_of(self, lights: Sequence[int]) -> Indices:
         """The rows in `lamps` of the lights with these indices."""

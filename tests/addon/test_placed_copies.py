@@ -254,6 +254,22 @@ def test_stand_ins_keep_materials_and_follow_their_owner():
     assert freshness.out_of_date(bpy.context) == ["drm_light"]
 
 
+def test_baking_again_takes_up_edits_to_what_is_instanced():
+    post = lamp_post()
+    instance(post)
+    bpy.ops.drm_lights.bake()
+    post.objects["Pole"].data.vertices[0].co.z = -9
+    post.objects["Pole"].data.uv_layers.new(name="Added")
+    bpy.ops.drm_lights.bake()
+    assert displayed()[0][:, 2].min() == pytest.approx(-9)
+    assert bpy.data.objects["Copy/Pole"].data.uv_layers.keys() == ["Added"]
+    assert_lit_as_it_stands()
+    bpy.data.objects.remove(post.objects["Pole"])
+    add_grid()
+    bpy.ops.drm_lights.bake()
+    assert len(displayed()[0]) == 4
+
+
 def test_colors_follow_the_surface_at_another_subdivision_level():
     ground = add_grid(cuts=4)
     subdivision = ground.modifiers.new("Subdivision", "SUBSURF")
