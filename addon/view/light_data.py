@@ -87,7 +87,8 @@ def _add_nodes(tree: NodeTree, tables: Lookup, unit: float, gain: float) -> None
 def _image(table: Floats) -> Image:
     """Packed into the file, and shared by all lights with the same table."""
     name = f".DRM Lookup {hashlib.sha256(table.tobytes()).hexdigest()[:16]}"
-    if (image := bpy.data.images.get((name, None))) is None:
+    image: Any = bpy.data.images.get((name, None))
+    if image is None:
         height, width, _ = table.shape
         pixels = np.ones((height, width, 4), np.float32)
         pixels[..., :3] = table

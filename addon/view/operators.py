@@ -23,6 +23,7 @@ from .viewport import view_camera
 if TYPE_CHECKING:
     from ...core.viewing.rendering import Frame
 
+_PICTURE = "drm_picture"  # marks images that a newer picture may replace on screen
 _NIGHT_SKY = (0.003, 0.006, 0.016)
 
 
@@ -31,7 +32,7 @@ class DRM_LIGHTS_OT_render(Reporting, Operator):
 
     bl_idname = "drm_lights.render"
     bl_label = "Render DRM Lights"
-    bl_options = set()
+    bl_options = set[str]()  # nothing to undo or redo
 
     filepath: StringProperty(name="File Path", subtype="FILE_PATH")
     filter_glob: StringProperty(default="*.png", options={"HIDDEN"})
@@ -126,12 +127,16 @@ class DRM_LIGHTS_OT_render(Reporting, Operator):
 def _show(context: Context, path: Path) -> None:
     """Open a picture where Blender shows its own renders."""
     bpy.ops.render.view_show("INVOKE_DEFAULT")
+    image: Any = bpy.data.images.load(str(path), check_existing=True)
+    image.reload()
+    image[_PICTURE] = True
     for window in context.window_manager.windows:
         for area in window.screen.areas:
             space = area.spaces.active
-            if area.type == "IMAGE_EDITOR" and not (space.image and space.image.source != "VIEWER"):
-                space.image = bpy.data.images.load(str(path), check_existing=True)
-                space.image.reload()
+            if area.type == "IMAGE_EDITOR" and space.mode == "VIEW":
+                shown = space.image
+                if shown is None or shown.source == "VIEWER" or _PICTURE in shown:
+                    space.image = image
 
 
 class DRM_LIGHTS_OT_night_view(Operator):

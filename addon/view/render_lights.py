@@ -46,7 +46,7 @@ def update(scene: Scene, lights: Sequence[Light], time: float) -> int:
         )
     rig, unit = Rig(lights, time), meters_per_unit(scene)
     collection, data = _collection(scene), _Data(scene)
-    spare = [obj for obj in collection.objects if RENDER_LIGHT in obj]
+    spare = _generated(collection.objects)
     present = {obj[RENDER_LIGHT]: obj for obj in spare}
     matrices, kept = _matrices(rig.lamps, unit), set()
     is_on, firsts = rig.lamps["on"].tolist(), rig.tables.first_lamps.tolist()
@@ -71,7 +71,7 @@ def update(scene: Scene, lights: Sequence[Light], time: float) -> int:
 
 def remove(scene: Scene) -> int:
     """Remove the render lights and all that they use. Returns how many there were."""
-    generated = [obj for obj in scene.objects if RENDER_LIGHT in obj and not obj.library]
+    generated = _generated(scene.objects)
     _discard(generated)
     _discard([c for c in _collections(scene) if not c.objects and not c.children])
     for obj in _native_lights(scene):
@@ -100,7 +100,7 @@ class _Data:
     """Light data, shared by all lamps that shine alike."""
 
     def __init__(self, scene: Scene) -> None:
-        is_cycles = scene.render.engine == "CYCLES"
+        is_cycles = str(scene.render.engine) == "CYCLES"
         self._settings = meters_per_unit(scene), is_cycles, scene.drm_view.render_shadows
         self._known = {data[RENDER_LIGHT]: data for data in _generated(bpy.data.lights)}
 

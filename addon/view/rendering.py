@@ -1,7 +1,7 @@
 """Pictures of a Blender scene. No render engine runs, and the scene stays as it was."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -54,7 +54,7 @@ def _moments(
     options: ViewOptions,
     camera: Camera | Object | None,
     extra_lights: LightDocument,
-) -> Iterator[Moment]:
+) -> Generator[Moment, None, None]:
     scene = context.scene
     fps = scene.render.fps / as_typed(scene.render.fps_base)
     with object_mode(context), ExitStack() as undo:

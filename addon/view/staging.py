@@ -1,6 +1,7 @@
 """The meshes and materials of a scene, as a stage for pictures."""
 
 import json
+from typing import Any
 
 import numpy as np
 from bpy.types import Image, Material, Mesh, Scene
@@ -78,7 +79,7 @@ def _body(survey: Survey, placement: Placement, attribute: str, slots: list[int]
     finishes = np.full(len(triangles), slots[0], np.int32)
     if (indices := arrays.attribute(mesh, "material_index", "value", dtype=np.int32)).any():
         faces = arrays.read(mesh.loop_triangle_polygons, "value", dtype=np.int32)
-        finishes = np.int32(slots).take(indices[faces], mode="clip")
+        finishes = np.array(slots, np.int32).take(indices[faces], mode="clip")
     uvs = None
     if mesh.uv_layers and any(map(_texture, placement.materials())):
         layer = next((uv for uv in mesh.uv_layers if uv.active_render), mesh.uv_layers[0])
@@ -112,7 +113,7 @@ def _texture(material: Material | None) -> Image | None:
     return None
 
 
-def _texels(image: Image) -> Floats:
+def _texels(image: Any) -> Floats:
     texels = np.empty(len(image.pixels), np.float32)
     image.pixels.foreach_get(texels)
     texels = texels.reshape(image.size[1], image.size[0], -1)[..., :3]

@@ -79,7 +79,7 @@ def _draw_points(context: Context, rig: "Rig", unit: float) -> None:
     spots = glare(rig, camera, view_options(context.scene))
     if len(spots.lamps):
         # Testing each fragment's depth would let the ground cut every glow in half.
-        depths = gpu.types.Buffer("FLOAT", size[0] * size[1])
+        depths: Any = gpu.types.Buffer("FLOAT", size[0] * size[1])
         gpu.state.active_framebuffer_get().read_depth(0, 0, *size, data=depths)
         buffer = np.frombuffer(depths, np.float32).reshape(size[::-1])
         spots = unhidden(spots, camera, buffer, view.window_matrix, unit)

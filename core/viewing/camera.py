@@ -91,7 +91,7 @@ class Camera:
     def pixels_per_meter(self, depths: NDArray[np.float32]) -> NDArray[np.float32]:
         """Two rows: across and up."""
         spread = np.ones_like(depths) if self.is_parallel else np.maximum(depths, self.near)
-        return np.array(self.focal, np.float32)[:, None] / spread
+        return np.asarray(np.array(self.focal, np.float32)[:, None] / spread)
 
     def rays(self, x: ArrayLike, y: ArrayLike) -> tuple[Reals, Reals]:
         """The origins, on the near plane, and the unit directions of the rays through pixels."""

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..files import PathLike, replacing
+from ..formats.srgb import to_srgb_bytes
 from ..shading.compiler import kernel
 from .glare import EXTENT, Floats, Glare, profile
 
@@ -14,13 +15,12 @@ Pixels = NDArray[np.uint8]
 """sRGB, with the top row first."""
 
 _SHOULDER = 0.6  # light up to here is shown as it is
-_DITHER = (np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]]) + 0.5) / 16
+_DITHER = np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]], np.float32)
 
 
 def develop(surfaces: Floats, glare: Glare) -> Pixels:
     """The picture of spots over surfaces, which are linear light with the bottom row first."""
-    light = np.empty_like(surfaces)
-    light[:] = surfaces
+    light = surfaces.copy()
     peaks = _peaks(light)
     over = peaks > _SHOULDER
     room, excess = 1 - _SHOULDER, peaks[over] - _SHOULDER
@@ -28,7 +28,7 @@ def develop(surfaces: Floats, glare: Glare) -> Pixels:
     _add_spots(light, glare.x, glare.y, glare.radii, glare.glows, glare.colors, profile(), EXTENT)
     # Clipping each channel alone would turn amber yellow, and a red light among whites pink.
     light /= np.maximum(_peaks(light), 1)[..., None]
-    return _to_srgb(light)[::-1]
+    return to_srgb_bytes(_dithered(light))[::-1]
 
 
 def write_png(pixels: Pixels, path: PathLike) -> None:
@@ -52,12 +52,11 @@ def _peaks(light: Floats) -> Floats:
     return np.asarray(np.maximum(np.maximum(light[..., 0], light[..., 1]), light[..., 2]))
 
 
-def _to_srgb(light: Floats) -> Pixels:
-    """Dithered, or a dark sky would show bands."""
-    encoded = np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+def _dithered(light: Floats) -> Floats:
+    """Without this a dark sky shows bands. A step in sRGB is about 1/255 of the square root."""
     height, width, _ = light.shape
-    dither = _DITHER.astype(np.float32)[np.arange(height) % 4][:, np.arange(width) % 4]
-    return np.asarray((255 * encoded + dither[..., None]).astype(np.uint8))
+    offsets = ((_DITHER + 0.5) / 16 - 0.5) / 255
+    return np.square(np.sqrt(light) + offsets[np.arange(height) % 4][:, np.arange(width) % 4, None])
 
 
 @kernel

@@ -5,7 +5,7 @@ the logarithm of the light that reaches the eye: first it brightens, then it gro
 """
 
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,7 +48,7 @@ class Glare(NamedTuple):
 
     def only(self, kept: NDArray[np.bool_]) -> "Glare":
         rows = np.flatnonzero(kept)
-        return self if len(rows) == len(kept) else Glare(*(c.take(rows, axis=0) for c in self))
+        return self if len(rows) == len(kept) else Glare(*_rows(rows, *self))
 
 
 def glare(rig: Rig, camera: Camera, options: ViewOptions) -> Glare:
@@ -68,9 +68,8 @@ def glare(rig: Rig, camera: Camera, options: ViewOptions) -> Glare:
     in_frame = (depths > camera.near) & (x >= 0) & (x < width) & (y >= 0) & (y < height)
     lamps = np.flatnonzero(in_frame & (lux >= atmosphere.THRESHOLD))
     if len(lamps) < len(owners):
-        x, y, depths, distances, upward, levels, lux, owners, colors = (
-            column.take(lamps, axis=0)
-            for column in (x, y, depths, distances, upward, levels, lux, owners, colors)
+        x, y, depths, distances, upward, levels, lux, owners, colors = _rows(
+            lamps, x, y, depths, distances, upward, levels, lux, owners, colors
         )
 
     powers = np.minimum(np.log10(lux / atmosphere.THRESHOLD), _FULL_SIZE).astype(np.float32)
@@ -85,6 +84,10 @@ def glare(rig: Rig, camera: Camera, options: ViewOptions) -> Glare:
     colors *= (brightness / levels)[:, None]
     slack = lamp_radii + 0.02 + 1e-4 * distances
     return Glare(lamps, x, y, depths, slack, radii, glows, colors)
+
+
+def _rows(rows: NDArray[np.intp], *columns: NDArray[Any]) -> list[NDArray[Any]]:
+    return [column.take(rows, axis=0) for column in columns]
 
 
 @cache

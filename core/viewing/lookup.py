@@ -60,7 +60,7 @@ def lookup(light: Light) -> Lookup:
     """The tables of a resolved light that is not infinite, as if it were switched on."""
     color = WHITE
     if isinstance(light, Source):
-        color = tuple(np.multiply(light.diffuse_color, light.intensity))  # type: ignore[arg-type, assignment]
+        color = tuple(np.array(light.diffuse_color) * light.intensity)
     light = _without(light, ("string", *_COLOR_FIELDS))
     beam = _beam(_without(light, _DISTANCE_FIELDS))
     reach = max(min(light.reach, _FARTHEST), 1e-6)

@@ -1,11 +1,13 @@
 """A picture of lights over their scene. It needs neither Blender nor a graphics card."""
 
 import numpy as np
+from numpy.lib.recfunctions import repack_fields
+from numpy.typing import NDArray
 
 from ..lights import Lights
 from ..shading import Rig
 from ..shading.compiler import in_parallel
-from .camera import Camera
+from .camera import Camera, Reals
 from .film import Pixels, develop
 from .glare import Glare, glare
 from .options import ViewOptions
@@ -14,8 +16,8 @@ from .stage import Floats, Stage
 
 _RAYS_PER_TASK = 1 << 16
 _EDGE = 0.012  # between the square roots of neighboring pixels: about three steps in sRGB
-_EDGE_SAMPLES = np.array([(1, -3), (-1, 3), (5, 1), (-3, -5), (-5, 5), (-7, -1), (3, 7), (7, -7)])
-_EDGE_SAMPLES = 0.5 + _EDGE_SAMPLES / 16
+# No two share a row or a column of the pixel, so that nearly level edges get every shade.
+_EDGE_SAMPLES = (np.column_stack([np.arange(8), np.arange(8) * 3 % 8]) + 0.5) / 8
 
 
 def picture(
@@ -70,9 +72,9 @@ class Painter:
         return light
 
     def _sample(
-        self, light: Floats, pixels: np.ndarray, offsets: np.ndarray, rig: Rig, camera: Camera
+        self, light: Floats, pixels: NDArray[np.intp], offsets: Reals, rig: Rig, camera: Camera
     ) -> None:
-        def sample_some(some: np.ndarray) -> None:
+        def sample_some(some: NDArray[np.intp]) -> None:
             y, x = np.divmod(some, camera.size[0])
             rays = camera.rays((offsets[:, :1] + x).ravel(), (offsets[:, 1:] + y).ravel())
             samples = self._scenery.light(*rays, rig, self.options)
@@ -87,4 +89,4 @@ def _lighting(rig: Rig) -> object:
     table = rig.tables.lights
     lighting = np.flatnonzero(~table["is_point"] | table["illuminates"]).tolist()
     lamps = rig.lamps[rig.lamps_of(lighting)]
-    return [rig.lights[i] for i in lighting], [lamps[name].tobytes() for name in lamps.dtype.names]
+    return [rig.lights[i] for i in lighting], repack_fields(lamps).tobytes()

@@ -10,10 +10,10 @@ from .camera import Reals
 from .options import ViewOptions
 from .stage import Floats, Indices, Stage
 
-_ZENITH = np.float32([0.0008, 0.0016, 0.0060])
-_SKY = np.float32([0.0030, 0.0070, 0.0210])
-_HORIZON = np.float32([0.0130, 0.0200, 0.0420])
-_SKY_LIGHT = np.float32([0.0080, 0.0120, 0.0220])
+_ZENITH = np.array([0.0008, 0.0016, 0.0060], np.float32)
+_SKY = np.array([0.0030, 0.0070, 0.0210], np.float32)
+_HORIZON = np.array([0.0130, 0.0200, 0.0420], np.float32)
+_SKY_LIGHT = np.array([0.0080, 0.0120, 0.0220], np.float32)
 _SKYLINE = 2000.0  # meters; haze is darker than the sky as long as one sees about this far
 _GROUND = 0.25  # its color, where the stage is empty
 _FARTHEST = 1e7  # meters
@@ -75,15 +75,17 @@ class Scenery:
             surfaces = Surfaces(points[live], light[live], spans, self.stage.parents)
             light[live] = Shading(rig, surfaces).run()[0, :, :3]
         finishes = self._finishes[triangles]
-        colors = np.float32([finish.color for finish in self.stage.finishes])[finishes]
+        colors = np.array([finish.color for finish in self.stage.finishes], np.float32)[finishes]
         self._apply_textures(colors, owners, triangles, finishes, weights)
-        emissions = np.float32([finish.emission for finish in self.stage.finishes])[finishes]
+        emissions = np.array([finish.emission for finish in self.stage.finishes], np.float32)[
+            finishes
+        ]
         return rays, distances, colors * _exposed(light, options) + emissions
 
     def _apply_textures(
         self,
         colors: Floats,
-        owners: Indices,
+        owners: NDArray[np.intp],
         triangles: Indices,
         finishes: Indices,
         weights: Floats,
@@ -109,7 +111,7 @@ def _ground(
     rays = np.flatnonzero((heights > 0) & (heights < drops * _FARTHEST))
     distances = heights[rays] / drops[rays]
     points = origins[rays] + directions[rays] * distances[:, None]
-    normals = np.tile(np.float32([0, 0, 1]), (len(rays), 1))
+    normals = np.tile(np.array([0, 0, 1], np.float32), (len(rays), 1))
     light = Shading(rig, Surfaces(points, normals)).run()[0, :, :3]
     return rays, distances, _GROUND * _exposed(light, options)
 
@@ -125,7 +127,7 @@ def _sky(rises: Floats) -> Floats:
     return np.asarray(_ZENITH + (_SKY - _ZENITH) * middle + (_HORIZON - _SKY) * low)
 
 
-def _runs(ordered: Indices) -> list[tuple[int, range]]:
+def _runs(ordered: NDArray[np.intp]) -> list[tuple[int, range]]:
     """Each value of a sorted array, with the rows that hold it."""
     starts = np.flatnonzero(np.diff(ordered, prepend=-1)).tolist()
     stops = [*starts[1:], len(ordered)]

@@ -4,6 +4,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 import drm_lights
+from drm_lights.addon.exchange.files import save_scene
 from drm_lights.core.lights import (
     BlendDirectional,
     ConeDirectional,
@@ -232,6 +233,19 @@ def test_bakes_and_exports_do_not_see_render_lights(floor, capfd):
     assert "Blender light" not in capfd.readouterr().out
     bpy.data.objects.remove(spot)
     assert not scene_lights()
+
+
+@pytest.mark.parametrize("suffix", [".glb", ".usda", ".x3d"])
+def test_an_exported_file_is_the_same_with_render_lights(floor, tmp_path, suffix):
+    add_light(LIGHTS["spot"])
+    add_native_light("POINT", location=(0, 0, 5), energy=900).select_set(True)
+    bpy.ops.drm_lights.convert()
+    path = tmp_path / f"scene{suffix}"
+    save_scene(path)
+    without = path.read_bytes()
+    bpy.ops.drm_lights.add_render_lights()
+    save_scene(path)
+    assert path.read_bytes() == without
 
 
 def test_lamps_that_shine_alike_share_their_data(floor):
