@@ -60,13 +60,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    shot, options = _shot(arguments), ViewOptions(**given_fields(arguments, ViewOptions))
+    shot = _shot(arguments)
     extra_lights = load_lights(arguments.lights) if arguments.lights else LightDocument()
     if kind_of(arguments.scene).name == "json" and not arguments.camera:
-        written = _logged(_of_document(arguments, shot, options, extra_lights), shot)
+        written = _logged(_of_document(arguments, shot, extra_lights), shot)
     else:
         with blender():
-            written = _logged(_of_scene(arguments, shot, options, extra_lights), shot)
+            written = _logged(_of_scene(arguments, shot, extra_lights), shot)
     first, last = written[0].path, written[-1].path
     seen = counted(max(frame.lamps_seen for frame in written), "light point")
     if first == last:
@@ -97,7 +97,7 @@ def _shot(arguments: argparse.Namespace) -> Shot:
 
 
 def _of_document(
-    arguments: argparse.Namespace, shot: Shot, options: ViewOptions, extra_lights: LightDocument
+    arguments: argparse.Namespace, shot: Shot, extra_lights: LightDocument
 ) -> Iterator["Frame"]:
     document = load_lights(arguments.scene)
 
@@ -106,11 +106,12 @@ def _of_document(
 
     with located(arguments.scene):
         rig = Rig(document.merged(extra_lights), variables=dict(arguments.variables))
-    return frames(moments_of(rig, shot), arguments.output, shot, options)
+    options = ViewOptions(**given_fields(arguments, ViewOptions))
+    return frames(moments_of(rig, shot, options), arguments.output, shot)
 
 
 def _of_scene(
-    arguments: argparse.Namespace, shot: Shot, options: ViewOptions, extra_lights: LightDocument
+    arguments: argparse.Namespace, shot: Shot, extra_lights: LightDocument
 ) -> Iterator["Frame"]:
     import bpy
 
@@ -128,6 +129,7 @@ def _of_scene(
             raise unknown("camera", arguments.camera, cameras)
         # A file from another program has cameras, but no active one.
         scene.camera = scene.camera or next(iter(cameras.values()), None)
+        options = given_fields(arguments, ViewOptions)
         camera = cameras.get(arguments.camera)
         yield from scene_frames(bpy.context, arguments.output, shot, options, camera, extra_lights)
 

@@ -17,7 +17,6 @@ from ..scene.units import meters_per_unit
 from ..ui import warm_up
 from ..ui.operator import Reporting
 from . import following
-from .properties import view_options
 from .viewport import view_camera
 
 if TYPE_CHECKING:
@@ -117,7 +116,7 @@ class DRM_LIGHTS_OT_render(Reporting, Operator):
         path = Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), ".png"))
         frames = range(scene.frame_start, scene.frame_end + 1, scene.frame_step)
         shot = Shot(frames=frames if self.animation else None)
-        yield from scene_frames(bpy.context, path, shot, view_options(scene), camera)
+        yield from scene_frames(bpy.context, path, shot, {}, camera)
 
     def _announce(self) -> None:
         where = f" to {self._written[-1].path.parent}" if self._written else ""

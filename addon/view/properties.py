@@ -6,7 +6,6 @@ from bpy.types import Context, PropertyGroup, Scene
 
 from ...core.viewing.options import ViewOptions
 from ..scene import bindings
-from ..scene.units import meters_per_unit
 
 
 def _edited(group: PropertyGroup, context: Context) -> None:
@@ -18,6 +17,10 @@ class DRM_ViewOptions(PropertyGroup):
 
 
 DRM_ViewOptions.__annotations__ = bindings.declare([ViewOptions], update=_edited)
+# In meters, so that the default is a clear night whatever the scene's unit.
+DRM_ViewOptions.__annotations__["visibility"].keywords.update(
+    name="Visibility (m)", unit="NONE", precision=0, step=10_000
+)
 
 
 class DRM_SceneView(PropertyGroup):
@@ -39,11 +42,7 @@ class DRM_SceneView(PropertyGroup):
 
 
 def view_options(scene: Scene) -> ViewOptions:
-    group = scene.drm_view.options
-    options = bindings.read(group, ViewOptions, meters_per_unit(scene))
-    if group.is_property_set("visibility"):
-        return options
-    return options.replace(visibility=ViewOptions.DEFAULTS["visibility"])  # in any unit of length
+    return bindings.read(scene.drm_view.options, ViewOptions, 1)
 
 
 CLASSES = (DRM_ViewOptions, DRM_SceneView)

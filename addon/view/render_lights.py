@@ -24,6 +24,7 @@ from ..scene.units import meters_per_unit
 
 MOST_LAMPS = 10_000
 
+_SCALE = 0.01  # shrinks the cone that the viewport draws for a spot, and nothing else
 _DARK = "dark"
 _WITHOUT_PLACE = {
     name: Light.DEFAULTS[name] for name in Light.FIELDS.keys() - {"vertical_axis"}
@@ -59,7 +60,7 @@ def update(scene: Scene, lights: Sequence[Light], time: float) -> int:
                 collection.objects.link(obj)
             if obj.data != wanted:
                 obj.data = wanted
-            if np.abs(matrices[lamp] - obj.matrix_basis).max() > 1e-6:
+            if np.abs(matrices[lamp] - obj.matrix_basis).max() > 1e-6 * _SCALE:
                 obj.matrix_basis = Matrix(matrices[lamp].tolist())
             kept.add(obj)
     _discard([obj for obj in spare if obj not in kept])
@@ -128,7 +129,8 @@ def _digest(*values: object) -> str:
 def _matrices(lamps: Any, unit: float) -> Any:
     matrices = np.tile(np.eye(4, dtype=np.float32), (len(lamps), 1, 1))
     forward, up = lamps["forward"], lamps["up"]
-    matrices[:, :3] = np.stack([np.cross(forward, up), up, -forward, lamps["location"] / unit], 2)
+    matrices[:, :3, :3] = _SCALE * np.stack([np.cross(forward, up), up, -forward], axis=2)
+    matrices[:, :3, 3] = lamps["location"] / unit
     return matrices
 
 

@@ -1,9 +1,10 @@
 """Pictures of a Blender scene. No render engine runs, and the scene stays as it was."""
 
 import math
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import Any
 
 from bpy.types import Context, Object, Scene
 
@@ -20,6 +21,7 @@ from ..scene.reading import scene_lights
 from ..scene.survey import Survey
 from ..scene.units import as_typed, seconds
 from ..scene.visibility import as_rendered
+from .properties import view_options
 from .staging import read_stage
 
 
@@ -29,29 +31,31 @@ def render_scene(
     shot: Shot | None = None,
     options: ViewOptions | None = None,
 ) -> list[Frame]:
-    """Write a PNG of the scene, or one for each frame of the shot."""
-    return list(scene_frames(context, Path(output), shot or Shot(), options or ViewOptions()))
+    """Write a PNG of the scene, or one for each frame. Options default to the scene's own."""
+    return list(
+        scene_frames(context, Path(output), shot or Shot(), vars(options) if options else {})
+    )
 
 
 def scene_frames(
     context: Context,
     output: Path,
     shot: Shot,
-    options: ViewOptions,
+    overrides: Mapping[str, Any],
     camera: Camera | Object | None = None,
     extra_lights: LightDocument | None = None,
 ) -> Iterator[Frame]:
-    """`render_scene` frame by frame. Close it to stop early."""
+    """`render_scene` frame by frame, with `overrides` of the scene's options. Close it to stop."""
     shot = shot.replace(size=shot.size or _resolution(context.scene))
-    moments = _moments(context, shot, options, camera, extra_lights or LightDocument())
+    moments = _moments(context, shot, overrides, camera, extra_lights or LightDocument())
     with closing(moments):
-        yield from frames(moments, output, shot, options)
+        yield from frames(moments, output, shot)
 
 
 def _moments(
     context: Context,
     shot: Shot,
-    options: ViewOptions,
+    overrides: Mapping[str, Any],
     camera: Camera | Object | None,
     extra_lights: LightDocument,
 ) -> Generator[Moment, None, None]:
@@ -67,13 +71,14 @@ def _moments(
             with as_rendered(context):
                 survey = Survey(context)
                 document = scene_lights(survey, not extra_lights).document.merged(extra_lights)
+                options = view_options(scene).replace(**overrides)
                 stage = read_stage(survey, options)
                 if not (document or stage.bodies):
                     raise InputError("There are no lights or meshes to render")
                 chosen = None if shot.has_own_camera else camera or scene.camera
                 if isinstance(chosen, Object):
                     chosen = _camera(chosen, survey, shot)
-            yield Moment(Rig(document, time), stage, chosen)
+            yield Moment(Rig(document, time), stage, options, chosen)
 
 
 def _resolution(scene: Scene) -> tuple[int, int]:

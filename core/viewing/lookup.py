@@ -13,6 +13,7 @@ from ..lights import Light, Source
 from ..lights.colors import WHITE
 from ..lights.fields import Triple
 from ..shading import Rig
+from .edges import edges
 
 Floats = NDArray[np.float32]
 Span = tuple[float, float]
@@ -22,6 +23,7 @@ _DISTANCE_STEPS = 4096
 _FARTHEST = 1e7  # meters
 _DISTANCE_RATIO = 1e7  # of the farthest sample to the nearest
 _ROUNDING = 1e-5
+_JUMP = 0.2  # between the logarithms of neighbors
 
 # What differs only in these shares its tables, which are large.
 _COLOR_FIELDS = ("intensity", "diffuse_color", "ambient_color", "specular_color")
@@ -88,9 +90,20 @@ def _beam(light: Light) -> Beam:
     colors = rig.pattern(0, directions)
     # Of equally bright directions the middle one, since rounding may darken one at the edge.
     candidates = directions[colors.max(axis=2) == colors.max()]
-    return Beam(
-        colors / (colors.max() or 1), azimuths, elevations, candidates[len(candidates) // 2]
-    )
+    peak = colors.max() or 1
+    _smooth_edges(rig, colors, directions)
+    return Beam(colors / peak, azimuths, elevations, candidates[len(candidates) // 2])
+
+
+def _smooth_edges(rig: Rig, colors: Floats, directions: Floats) -> None:
+    """Average the samples on a hard edge over their cells, or a lit floor would show stairs."""
+    jumps = edges(np.log(colors + _ROUNDING * colors.max() + 1e-30), _JUMP)
+    rows, columns = (indices + 1 for indices in np.nonzero(jumps[1:-1, 1:-1]))
+    up = (directions[rows + 1, columns] - directions[rows - 1, columns]) / 2
+    across = (directions[rows, columns + 1] - directions[rows, columns - 1]) / 2
+    shifts = np.linspace(-0.4, 0.4, 5)[:, None, None]
+    cells = directions[rows, columns] + shifts * across + shifts[:, None] * up
+    colors[rows, columns] = rig.pattern(0, cells).mean(axis=(0, 1))
 
 
 def _directions(azimuths: Span, elevations: Span, steps: int) -> Floats:

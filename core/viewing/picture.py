@@ -1,5 +1,7 @@
 """A picture of lights over their scene. It needs neither Blender nor a graphics card."""
 
+from functools import partial
+
 import numpy as np
 from numpy.lib.recfunctions import repack_fields
 from numpy.typing import NDArray
@@ -8,6 +10,7 @@ from ..lights import Lights
 from ..shading import Rig
 from ..shading.compiler import in_parallel
 from .camera import Camera, Reals
+from .edges import edges
 from .film import Pixels, develop
 from .glare import Glare, glare
 from .options import ViewOptions
@@ -27,27 +30,26 @@ def picture(
     options: ViewOptions | None = None,
 ) -> Pixels:
     """What the camera sees, as rows of sRGB bytes from the top down."""
-    return Painter(options or ViewOptions()).paint(Rig.of(lights), camera, stage or Stage())
+    return Painter().paint(Rig.of(lights), camera, stage or Stage(), options or ViewOptions())
 
 
 class Painter:
     """Paints frame after frame, and traces surfaces again only when they may have changed."""
 
-    def __init__(self, options: ViewOptions) -> None:
-        self.options = options
+    def __init__(self) -> None:
         self.lamps_seen = 0
         """In the last frame."""
         self._scenery = Scenery(Stage())
         self._traced_for: object = None
         self._surfaces = np.empty((0, 0, 3), np.float32)
 
-    def paint(self, rig: Rig, camera: Camera, stage: Stage) -> Pixels:
+    def paint(self, rig: Rig, camera: Camera, stage: Stage, options: ViewOptions) -> Pixels:
         if stage != self._scenery.stage:
             self._scenery, self._traced_for = Scenery(stage), None
-        conditions = (camera, self._scenery.needs_lights and _lighting(rig))
+        conditions = (camera, options, self._scenery.needs_lights and _lighting(rig))
         if conditions != self._traced_for:
-            self._surfaces, self._traced_for = self._trace(rig, camera), conditions
-        spots = self._unhidden(glare(rig, camera, self.options), rig, camera)
+            self._surfaces, self._traced_for = self._trace(rig, camera, options), conditions
+        spots = self._unhidden(glare(rig, camera, options), rig, camera)
         self.lamps_seen = len(spots.lamps)
         return develop(self._surfaces, spots)
 
@@ -57,31 +59,25 @@ class Painter:
         ends = rig.lamps["location"][spots.lamps] - directions * slack[:, None]
         return spots.only(~self._scenery.blocked(origins, ends))
 
-    def _trace(self, rig: Rig, camera: Camera) -> Floats:
+    def _trace(self, rig: Rig, camera: Camera, options: ViewOptions) -> Floats:
         """One ray for each pixel, and more where a pixel differs from its neighbor."""
         width, height = camera.size
         light = np.empty((height, width, 3), np.float32)
-        self._sample(light, np.arange(width * height), np.array([(0.5, 0.5)]), rig, camera)
-        tones = np.sqrt(np.minimum(light[..., 0] + light[..., 1] + light[..., 2], 3) / 3)
-        edges = np.zeros((height, width), np.bool_)
-        for marks, values in ((edges, tones), (edges.T, tones.T)):
-            steps = np.abs(np.diff(values, axis=0)) > _EDGE
-            marks[1:] |= steps
-            marks[:-1] |= steps
-        self._sample(light, np.flatnonzero(edges), _EDGE_SAMPLES, rig, camera)
-        return light
 
-    def _sample(
-        self, light: Floats, pixels: NDArray[np.intp], offsets: Reals, rig: Rig, camera: Camera
-    ) -> None:
-        def sample_some(some: NDArray[np.intp]) -> None:
-            y, x = np.divmod(some, camera.size[0])
+        def sample(offsets: Reals, pixels: NDArray[np.intp]) -> None:
+            y, x = np.divmod(pixels, width)
             rays = camera.rays((offsets[:, :1] + x).ravel(), (offsets[:, 1:] + y).ravel())
-            samples = self._scenery.light(*rays, rig, self.options)
+            samples = self._scenery.light(*rays, rig, options)
             light[y, x] = samples.reshape(len(offsets), -1, 3).mean(axis=0)
 
-        step = _RAYS_PER_TASK // len(offsets)
-        in_parallel(sample_some, (pixels[i : i + step] for i in range(0, len(pixels), step)))
+        def sample_all(offsets: Reals, pixels: NDArray[np.intp]) -> None:
+            step = _RAYS_PER_TASK // len(offsets)
+            tasks = (pixels[first : first + step] for first in range(0, len(pixels), step))
+            in_parallel(partial(sample, offsets), tasks)
+
+        sample_all(np.array([(0.5, 0.5)]), np.arange(width * height))
+        sample_all(_EDGE_SAMPLES, np.flatnonzero(edges(np.sqrt(np.minimum(light, 1)), _EDGE)))
+        return light
 
 
 def _lighting(rig: Rig) -> object:

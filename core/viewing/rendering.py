@@ -21,6 +21,7 @@ class Moment(NamedTuple):
 
     rig: Rig
     stage: Stage
+    options: ViewOptions
     camera: Camera | None = None
     """Without one, the shot gives the camera."""
 
@@ -40,22 +41,21 @@ def render_lights(
 ) -> list[Frame]:
     """Write a PNG of lights over level ground, or one for each frame of the shot."""
     shot = shot or Shot()
-    return list(frames(moments_of(Rig(lights), shot), Path(output), shot, options or ViewOptions()))
+    return list(frames(moments_of(Rig(lights), shot, options or ViewOptions()), Path(output), shot))
 
 
-def moments_of(rig: Rig, shot: Shot) -> Iterator[Moment]:
-    return (Moment(rig.at(time), Stage()) for time in shot.times(DEFAULT_FPS, 0))
+def moments_of(rig: Rig, shot: Shot, options: ViewOptions) -> Iterator[Moment]:
+    return (Moment(rig.at(time), Stage(), options) for time in shot.times(DEFAULT_FPS, 0))
 
 
-def frames(
-    moments: Iterable[Moment], output: Path, shot: Shot, options: ViewOptions
-) -> Iterator[Frame]:
+def frames(moments: Iterable[Moment], output: Path, shot: Shot) -> Iterator[Frame]:
     """Write a picture of each moment, and give it when it is written."""
-    paths, painter = shot.files(output), Painter(options)
-    for number, (path, (rig, stage, camera)) in enumerate(zip(paths, moments, strict=True)):
+    paths, painter = shot.files(output), Painter()
+    for number, (path, moment) in enumerate(zip(paths, moments, strict=True)):
+        rig, stage, options, camera = moment
         if camera is None:
             if not (shot.eye and shot.look_at):
                 shot = framed(shot, rig, stage)
             camera = camera_of(shot, number / max(len(paths) - 1, 1))
-        write_png(painter.paint(rig, camera, stage), path)
+        write_png(painter.paint(rig, camera, stage, options), path)
         yield Frame(path, painter.lamps_seen)

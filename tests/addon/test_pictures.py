@@ -149,6 +149,17 @@ def test_a_sequence_follows_behaviors_and_keyframes_and_changes_nothing(scene, t
     assert second.max() < first.max() / 2
 
 
+def test_fog_can_be_keyframed_and_is_in_meters_in_any_unit(scene, tmp_path):
+    scene.unit_settings.scale_length = 0.01
+    add_light(Omni())
+    options = scene.drm_view.options
+    options.keyframe_insert("visibility", frame=1)
+    options.visibility = 200
+    options.keyframe_insert("visibility", frame=2)
+    shot = Shot(eye=(0, -5000, 10), size=(16, 16), frames=range(1, 3))
+    assert [f.lamps_seen for f in render_scene(bpy.context, tmp_path / "x.png", shot)] == [1, 0]
+
+
 def test_a_failure_is_reported_and_writes_nothing(scene, tmp_path):
     with pytest.raises(RuntimeError, match="no lights or meshes"):
         bpy.ops.drm_lights.render(filepath=str(tmp_path / "x.png"))

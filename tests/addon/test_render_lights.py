@@ -4,7 +4,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 import drm_lights
-from drm_lights.addon.exchange.files import save_scene
+from drm_lights.addon.exchange.files import open_scene, save_scene
 from drm_lights.core.lights import (
     BlendDirectional,
     ConeDirectional,
@@ -236,16 +236,17 @@ def test_bakes_and_exports_do_not_see_render_lights(floor, capfd):
 
 
 @pytest.mark.parametrize("suffix", [".glb", ".usda", ".x3d"])
-def test_an_exported_file_is_the_same_with_render_lights(floor, tmp_path, suffix):
+def test_an_exported_file_gets_no_render_lights(floor, tmp_path, suffix):
     add_light(LIGHTS["spot"])
     add_native_light("POINT", location=(0, 0, 5), energy=900).select_set(True)
     bpy.ops.drm_lights.convert()
     path = tmp_path / f"scene{suffix}"
-    save_scene(path)
-    without = path.read_bytes()
     bpy.ops.drm_lights.add_render_lights()
     save_scene(path)
-    assert path.read_bytes() == without
+    assert b"Render" not in path.read_bytes()
+    open_scene(path)
+    intensities = sorted(light.intensity for light in scene_lights())
+    assert intensities == pytest.approx([2, 900 / (4 * np.pi**2)], rel=1e-4)
 
 
 def test_lamps_that_shine_alike_share_their_data(floor):

@@ -123,8 +123,8 @@ def test_a_wall_hides_only_a_lamp_behind_it(y, is_seen):
 def test_lamps_set_flush_into_a_runway_show_from_a_cockpit():
     runway = square([(-30, -9, 0), (30, -9, 0), (30, 4000, 0), (-30, 4000, 0)])
     lamps = Omni(string={"offsets": [(1, y, 0) for y in range(30, 4000, 30)]})
-    painter = Painter(BLACK_SKY)
-    painter.paint(Rig(lamps), Camera.aimed((0, 0, 2), (0, 500, 0), (64, 64)), runway)
+    painter = Painter()
+    painter.paint(Rig(lamps), Camera.aimed((0, 0, 2), (0, 500, 0), (64, 64)), runway, BLACK_SKY)
     assert painter.lamps_seen == lamps.lamp_count
 
 
@@ -133,9 +133,9 @@ def test_a_painter_gives_each_frame_what_a_new_one_would():
     cameras = [Camera.aimed((x, -20, 20), (0, 0, 0), (32, 32)) for x in (0, 9)]
     frames = [(0, 0, Stage()), (1, 0, Stage()), (1, 1, Stage())]
     frames += [(1, 1, wall(0, light=0.2)), (1, 1, wall(0, light=0.4))]
-    painter, pictures = Painter(BLACK_SKY), set()
+    painter, pictures = Painter(), set()
     for time, number, stage in frames:
-        painted = painter.paint(Rig(beam, time), cameras[number], stage)
+        painted = painter.paint(Rig(beam, time), cameras[number], stage, BLACK_SKY)
         assert (painted == picture(Rig(beam, time), cameras[number], stage, BLACK_SKY)).all()
         pictures.add(painted.tobytes())
     assert len(pictures) == len(frames)
@@ -158,6 +158,11 @@ def test_a_shot_without_an_eye_finds_the_side_from_which_lamps_are_seen(directio
     row = {"offsets": [(x, 2 * x, 0) for x in range(0, 50, 5)]}
     rig = Rig(ConeDirectional(direction=direction, string=row))
     assert len(glare(rig, camera_of(framed(Shot(), rig, Stage())), BLACK_SKY).lamps) == 10
+
+
+def test_a_shot_of_a_long_highway_stays_near_enough_to_see_it():
+    rig = Rig(Omni(string={"offsets": [(x, 0, 10) for x in range(0, 100_000, 50)]}))
+    assert len(glare(rig, camera_of(framed(Shot(), rig, Stage())), ViewOptions()).lamps) > 100
 
 
 @pytest.mark.parametrize(

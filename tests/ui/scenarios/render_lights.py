@@ -12,7 +12,7 @@ def generated():
 
 
 def aims_along(direction):
-    return (generated()[0].matrix_world.col[2].xyz + Vector(direction).normalized()).length < 1e-4
+    return generated()[0].matrix_world.col[2].xyz.angle(-Vector(direction)) < 1e-3
 
 
 def scenario(ui):
