@@ -13,7 +13,8 @@ from .stage import Stage
 
 _ELEVATIONS = (12, 3)  # degrees; many airfield and marine lights show only near the horizon
 _BEARINGS = [bearing + turn for turn in (20, 0) for bearing in (180, 270, 0, 90)]
-_WIDEST = 6000.0  # meters
+# From far enough to hold a whole highway, the air would hide it. If nothing shows, go closer.
+_RADII = (3000.0, 150.0)  # meters
 _FILLED = 0.9  # of the picture
 _MARGIN = 15.0  # meters, for the ground around a light
 
@@ -23,19 +24,21 @@ def framed(shot: Shot, rig: Rig, stage: Stage) -> Shot:
     places = rig.lamps["location"][~rig.tables.lights["is_parallel"][rig.lamps["light"]]]
     if not len(places):
         places = np.concatenate([body.vertices for body in stage.bodies] or [np.zeros((1, 3))])
-    # From far enough to hold a whole highway, the air would hide all of it.
     distances = np.linalg.norm(places - (shot.look_at or np.median(places, axis=0)), axis=1)
-    places = places[distances <= distances.min() + _WIDEST / 2]
-    low, high = places.min(axis=0), places.max(axis=0)
-    target = np.array(shot.look_at or (low + high) / 2)
-    if shot.eye:
-        return shot.replace(look_at=tuple(target))
-    shots = [
-        _fitted(shot, places - target, target, _toward(bearing, elevation))
-        for elevation in _ELEVATIONS
-        for bearing in _BEARINGS
-    ]
-    return max(shots, key=lambda shot: len(glare(rig, camera_of(shot), ViewOptions()).lamps))
+    for radius in _RADII:
+        near = places[distances <= distances.min() + radius]
+        target = np.array(shot.look_at or (near.min(axis=0) + near.max(axis=0)) / 2)
+        if shot.eye:
+            return shot.replace(look_at=tuple(target))
+        shots = [
+            _fitted(shot, near - target, target, _toward(bearing, elevation))
+            for elevation in _ELEVATIONS
+            for bearing in _BEARINGS
+        ]
+        seen = [len(glare(rig, camera_of(shot), ViewOptions()).lamps) for shot in shots]
+        if any(seen) or not rig.has_points:
+            break
+    return shots[np.argmax(seen)]
 
 
 def camera_of(shot: Shot, progress: float = 0) -> Camera:
