@@ -1,10 +1,11 @@
-"""The Refine operator."""
+"""The Refine operator, and its place in the bake panel."""
 
-from bpy.types import Context, Operator
+from bpy.types import Context, Operator, Panel
 
 from ...core.baking.options import BakeOptions
 from ..scene import bindings
 from ..scene.units import meters_per_unit
+from ..ui.fields import draw_section
 from ..ui.operator import Reporting
 
 
@@ -18,7 +19,11 @@ class DRM_LIGHTS_OT_refine(Reporting, Operator):
     def run(self, context: Context) -> None:
         from ..bake.refining import refine
 
-        report = refine(context, bindings.read(self, BakeOptions, meters_per_unit(context.scene)))
+        unit = meters_per_unit(context.scene)
+        own = bindings.read(self, BakeOptions, unit)
+        given = filter(self.properties.is_property_set, BakeOptions.FIELDS)
+        options = bindings.read(context.scene.drm_bake.options, BakeOptions, unit)
+        report = refine(context, options.replace(**{name: getattr(own, name) for name in given}))
         for line in report.changes() or ["Refine added no vertices"]:
             self.report({"INFO"}, line)
         self.warn(report.problems())
@@ -26,4 +31,20 @@ class DRM_LIGHTS_OT_refine(Reporting, Operator):
 
 DRM_LIGHTS_OT_refine.__annotations__ = bindings.declare([BakeOptions], options={"SKIP_SAVE"})
 
-CLASSES = (DRM_LIGHTS_OT_refine,)
+
+class DRM_LIGHTS_PT_refine(Panel):
+    bl_label = "Refine"
+    bl_space_type, bl_region_type, bl_context = "PROPERTIES", "WINDOW", "render"
+    bl_parent_id = "DRM_LIGHTS_PT_bake"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        layout = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        row = layout.row(align=True)
+        row.operator("drm_lights.refine", text="Refine", icon="MOD_TRIANGULATE")
+        row.operator("drm_lights.bake", text="Refine and Bake").refine = True
+        draw_section(layout, context.scene.drm_bake.options, BakeOptions, "Refine")
+
+
+CLASSES = (DRM_LIGHTS_OT_refine, DRM_LIGHTS_PT_refine)
