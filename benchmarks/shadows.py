@@ -48,13 +48,14 @@ def main() -> None:
     shadowed, ours = bake_time(shadows=True), ground_light(stage)
     darkened = (ours < 0.999 * unshadowed).any(axis=1).sum() / unshadowed.any(axis=1).sum()
 
-    buildings.hide_render = True
+    collection = bpy.context.scene.collection
+    collection.objects.unlink(buildings)
     separate = [add_buildings(one[None]) for one in corners]
     bpy.ops.drm_lights.bake()
     apart = bake_time(1, shadows=True)
     assert np.allclose(ground_light(stage), ours, atol=1e-6)
     bpy.data.batch_remove(separate)
-    buildings.hide_render = False
+    collection.objects.link(buildings)
 
     peers.prepare_cycles(stage)
     layers = buildings.data.color_attributes
@@ -68,7 +69,7 @@ def main() -> None:
     print("| Bake | Time | Against Cycles | RMS difference on the ground |\n|---|---|---|---|")
     print(f"| No shadows | {plain:.2f} s | | |")
     print(f"| Shadows, buildings in one mesh | {shadowed:.2f} s | {cycles / shadowed:.1f}x | |")
-    print(f"| Shadows, {BUILDINGS:,} objects | {apart:.2f} s | {cycles / apart:.1f}x | 0 |")
+    print(f"| Shadows, {BUILDINGS:,} objects | {apart:.2f} s | {cycles / apart:.1f}x | |")
     print(f"| Cycles, 1 sample, buildings in one mesh | {cycles:.1f} s | 1x | {error:.0%} |")
     print(f"\nCycles' total light on the ground is {theirs[0].sum() / ours.sum():.1%} of ours.")
 

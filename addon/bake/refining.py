@@ -26,7 +26,7 @@ from .stage import at_frame, staged, triangle_values
 from .targets import Home, Target, is_foreign
 
 _TRIANGLES_PER_MEASUREMENT = 1 << 14
-_SPLITS_PER_ROUND = 2000
+_SPLITS_PER_ROUND = 4000
 _BAND = 4  # a round splits triangles down to this factor below the worst
 _LINEAR_MODIFIERS = {"ARMATURE", "COLLISION", "UV_PROJECT", "UV_WARP"}
 
@@ -141,7 +141,7 @@ class Refining:
 
     def _split_worst(self, left: int) -> int:
         floor, added, touched = self._queue[0][0] / _BAND, 0, {}
-        for _ in range(min(_SPLITS_PER_ROUND, left // 8 + 1)):
+        for _ in range(min(_SPLITS_PER_ROUND, left // 4 + 1)):
             if not self._queue or self._queue[0][0] > floor or added == left:
                 break
             _, _, part, handle = heapq.heappop(self._queue)

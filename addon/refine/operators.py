@@ -1,11 +1,10 @@
-"""The Refine operator, and its place in the bake panel."""
+"""The Refine operator. Options that it is not given come from the bake panel."""
 
-from bpy.types import Context, Operator, Panel
+from bpy.types import Context, Operator
 
 from ...core.baking.options import BakeOptions
 from ..scene import bindings
 from ..scene.units import meters_per_unit
-from ..ui.fields import draw_section
 from ..ui.operator import Reporting
 
 
@@ -31,20 +30,4 @@ class DRM_LIGHTS_OT_refine(Reporting, Operator):
 
 DRM_LIGHTS_OT_refine.__annotations__ = bindings.declare([BakeOptions], options={"SKIP_SAVE"})
 
-
-class DRM_LIGHTS_PT_refine(Panel):
-    bl_label = "Refine"
-    bl_space_type, bl_region_type, bl_context = "PROPERTIES", "WINDOW", "render"
-    bl_parent_id = "DRM_LIGHTS_PT_bake"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def draw(self, context: Context) -> None:
-        layout = self.layout
-        layout.use_property_split, layout.use_property_decorate = True, False
-        row = layout.row(align=True)
-        row.operator("drm_lights.refine", text="Refine", icon="MOD_TRIANGULATE")
-        row.operator("drm_lights.bake", text="Refine and Bake").refine = True
-        draw_section(layout, context.scene.drm_bake.options, BakeOptions, "Refine")
-
-
-CLASSES = (DRM_LIGHTS_OT_refine, DRM_LIGHTS_PT_refine)
+CLASSES = (DRM_LIGHTS_OT_refine,)

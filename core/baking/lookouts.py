@@ -89,13 +89,15 @@ class Lookouts:
 
     def _under_posts(self, casters: Casters, points: Indices) -> Indices:
         """The points inside a solid that a small ring goes around. A wall would cross the ring."""
-        for spoke in range(len(_RING)):
-            ends = self._rings(points, slice(spoke, spoke + 1))[0]
-            points = points[self._leaving(casters, points, ends)[0]]
-            if not len(points):
-                return points
+        first_spoke = self._rings(points, slice(1))[0]
+        points = points[self._leaving(casters, points, first_spoke)[0]]
+        if not len(points):
+            return points
         rings = self._rings(points)
-        crossed = casters.blocked(rings, np.roll(rings, 1, axis=0)).reshape(len(_RING), -1)
+        leaving = self._leaving(casters, np.tile(points, len(_RING)), rings.reshape(-1, 3))[0]
+        is_inside = np.bincount(leaving % len(points), minlength=len(points)) == len(_RING)
+        points, rings = points[is_inside], rings[:, is_inside]
+        crossed = casters.blocked(rings, np.roll(rings, 1, axis=0)).reshape(rings.shape[:2])
         return points[~crossed.any(axis=0)]
 
     def _leaving(
@@ -118,7 +120,9 @@ class Lookouts:
 
 def _uphill(normals: Floats) -> Floats:
     """For steep unit normals, the tangents that climb most directly, and by 1."""
-    return np.asarray((np.float32([0, 0, 1]) - normals * normals[:, 2:]) / (1 - normals[:, 2:] ** 2))
+    return np.asarray(
+        (np.float32([0, 0, 1]) - normals * normals[:, 2:]) / (1 - normals[:, 2:] ** 2)
+    )
 
 
 def tangent_frames(normals: Floats) -> Floats:

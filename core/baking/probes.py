@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..shading import Rig
 from ..shading.compiler import compiled, kernel
-from ..shading.culling import Box, Indices, Points, bounds, may_reach
+from ..shading.culling import Box, Indices, Points, bounds, may_reach, spatial_order
 from ..shading.surfaces import Floats
 from ..shading.tables import Row, Table
 from ..shading.vectorized import larger, smaller
@@ -17,7 +17,7 @@ SMALL_FOR_POOL = 0.25
 
 # The corners come first, then the middles of the edges, the middle, and three places around it.
 _PATTERN = np.vstack([np.eye(3), (1 - np.eye(3)) / 2, [[1 / 3] * 3], (1 + 3 * np.eye(3)) / 6])
-_TRIANGLES_PER_BLOCK = 128
+_TRIANGLES_PER_BLOCK = 64
 
 
 def lay_probes(rig: Rig, lamps: Indices, corners: Points) -> tuple[NDArray[np.intp], Floats]:
@@ -26,12 +26,14 @@ def lay_probes(rig: Rig, lamps: Indices, corners: Points) -> tuple[NDArray[np.in
     Besides a fixed pattern, a triangle that could hide the pool of one of the lamps gets a probe
     nearest to the lamp and one where the lamp aims.
     """
-    vertices = np.arange(3 * len(corners), dtype=np.int32).reshape(-1, 3)
-    given = (rig.tables.lights, rig.lamps, lamps, corners.reshape(-1, 3), vertices, SMALL_FOR_POOL)
+    points = corners.reshape(-1, 3)
+    firsts = spatial_order(points, np.arange(0, len(points), 3, dtype=np.int32))
+    triangles = firsts[:, None] + np.arange(3, dtype=np.int32)
+    given = (rig.tables.lights, rig.lamps, lamps, points, triangles, SMALL_FOR_POOL)
     pairs, count = _pairs(*given, False, len(corners))
     if count > len(corners):
         pairs, count = _pairs(*given, False, count)
-    hiding, hidden = pairs[:count, 0], rig.lamps[pairs[:count, 1]]
+    hiding, hidden = firsts[pairs[:count, 0]] // 3, rig.lamps[pairs[:count, 1]]
     offsets = corners[hiding] - hidden["location"][:, None]
     aims = _aims(offsets, hidden["forward"], rig.tables.lights["reach"][hidden["light"]])
 
@@ -55,7 +57,9 @@ def _aims(corners: Points, forward: Floats, reaches: Points) -> Points:
     with np.errstate(all="ignore"):
         distances = _dot(corners[:, 0], normals) / _dot(forward, normals)
     otherwise = np.minimum(reaches / 2, np.linalg.norm(corners, axis=-1).mean(axis=1))
-    return forward * np.where((distances > 0) & (distances < reaches), distances, otherwise)[:, None]
+    return (
+        forward * np.where((distances > 0) & (distances < reaches), distances, otherwise)[:, None]
+    )
 
 
 def _nearest(corners: Points) -> Points:

@@ -31,7 +31,7 @@ class Hits(NamedTuple):
     """The index of the triangle that was hit, or -1."""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class _Cell:
     box: Points
     """The lowest and the highest corner."""
@@ -39,13 +39,10 @@ class _Cell:
     smallest_triangle: float
     content: "list[_Cell] | _Built | None" = None
 
-    @property
-    def radius(self) -> float:
-        return float((self.box[1] - self.box[0]).max()) / 2
-
-    @property
-    def rounding(self) -> float:
-        return self.radius * _ROUNDING
+    def __post_init__(self) -> None:
+        self.center = (self.box[0] + self.box[1]) / 2
+        self.radius = float((self.box[1] - self.box[0]).max()) / 2
+        self.rounding = self.radius * _ROUNDING
 
 
 class _Built(NamedTuple):
@@ -137,7 +134,7 @@ class Casters:
         hits: Hits,
     ) -> None:
         """A ray whose hit does not stand the check goes on from a little beyond it."""
-        rounding, center = cell.rounding, cell.box.mean(axis=0)
+        rounding, center = cell.rounding, cell.center
         stride = rounding
         while len(chosen):
             found = built.scene.run(*segments.aim(*rays, chosen, spans, center, rounding), output=1)
@@ -169,7 +166,7 @@ class Casters:
             return []
         axis = np.argmax(cell.box[1] - cell.box[0])
         lower, upper = cell.box.copy(), cell.box.copy()
-        lower[1, axis] = upper[0, axis] = cell.box[:, axis].mean()
+        lower[1, axis] = upper[0, axis] = cell.center[axis]
         halves = [half for box in (lower, upper) if (half := self._cell(box, cell.members))]
         mostly_cut = sum(len(half.members) for half in halves) > 1.3 * len(cell.members)
         return [] if is_precise and mostly_cut else halves
@@ -184,7 +181,7 @@ class Casters:
             self.vertices,
             self.triangles,
             cell.members,
-            cell.box.mean(axis=0),
+            cell.center,
             1.25 * cell.radius,
             self._renumbered,
         )

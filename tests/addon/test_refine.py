@@ -162,7 +162,10 @@ def test_uvs_materials_weights_paint_and_shape_keys_are_kept():
         return arrays.positions(obj.data)[arrays.corner_vertices(obj.data), :2] / 18 + shifts
 
     mesh.uv_layers.new().data.foreach_set("uv", expected_uvs().astype(np.float32).ravel())
-    paint, group = mesh.color_attributes.new("Paint", "FLOAT_COLOR", "POINT"), obj.vertex_groups.new()
+    paint, group = (
+        mesh.color_attributes.new("Paint", "FLOAT_COLOR", "POINT"),
+        obj.vertex_groups.new(),
+    )
     for index, (x, _) in enumerate(outline):
         paint.data[index].color = ((x + 9) / 18, 0, 0, 0.5)
     for index, (x, _) in enumerate(outline):
@@ -283,3 +286,64 @@ def test_canceling_a_bake_takes_back_its_refinement(until):
     steps.close()
     assert list(bpy.data.meshes) == [ground.data] == [mesh]
     assert len(mesh.vertices) == 4 and not mesh.color_attributes
+
+
+def test_options_come_from_the_panel_unless_given():
+    ground = add_grid(size=40)
+    add_light(SPOT)
+    bpy.context.scene.drm_bake.options.refine_budget = 10
+    bpy.ops.drm_lights.refine()
+    bpy.ops.drm_lights.refine(refine_budget=5)
+    assert len(ground.data.vertices) == 4 + 10 + 5
+
+
+def test_refine_works_from_edit_mode_and_in_other_units():
+    bpy.context.scene.unit_settings.scale_length = 0.01
+    ground = bpy.context.view_layer.objects.active = add_grid(size=4000)
+    add_light(SOFT_SPOT)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.drm_lights.bake(refine=True)
+    assert ground.mode == "EDIT"
+    bpy.ops.object.mode_set(mode="OBJECT")
+    assert shown_at(ground, [(300, 100, 0)]) == pytest.approx(1, abs=0.03)
+
+
+def test_custom_normals_and_marked_edges_are_kept():
+    ground = add_grid(size=40, cuts=2)
+    ground.data.normals_split_custom_set_from_vertices([(0.6, 0, 0.8)] * 9)
+    for edge in ground.data.edges:
+        edge.use_seam = all(ground.data.vertices[v].co.y == 0 for v in edge.vertices)
+    add_light(SOFT_SPOT)
+    bpy.ops.drm_lights.refine()
+    mesh = ground.data
+    assert np.abs(arrays.read(mesh.corner_normals, "vector", 3) - (0.6, 0, 0.8)).max() < 0.01
+    on_seam = (arrays.positions(mesh)[arrays.edge_vertices(mesh), 1] == 0).all(axis=1)
+    assert [edge.use_seam for edge in mesh.edges] == on_seam.tolist()
+    assert on_seam.sum() > 10
+
+
+def test_a_deformed_mesh_is_refined_where_it_is_displayed():
+    ground = add_grid(size=40, location=(100, 0, 0))
+    ground.shape_key_add()
+    moved = ground.shape_key_add()
+    moved.value = 1
+    for point in moved.data:
+        point.co.x -= 100
+    add_light(SOFT_SPOT)
+    bpy.ops.drm_lights.bake(refine=True)
+    assert shown_at(ground, [(3, 1, 0)]) == pytest.approx(1, abs=0.03)
+
+
+def test_the_command_refines_and_casts_shadows(run, tmp_path):
+    add_grid(size=40)
+    add_grid("Roof", location=(3, 1, 5))
+    add_light(SPOT)
+    scene, baked = tmp_path / "yard.blend", tmp_path / "baked.blend"
+    bpy.ops.wm.save_as_mainfile(filepath=str(scene))
+    status, _, messages = run("bake", scene, "-o", tmp_path / "coarse.blend")
+    assert status == 0 and "Too coarse for the light: Ground" in messages
+    status, _, messages = run("bake", scene, "-o", baked, "--shadows", "--refine")
+    assert status == 0 and "Too coarse" not in messages
+    bpy.ops.wm.open_mainfile(filepath=str(baked))
+    shown = shown_at(bpy.data.objects["Ground"], [(3, 1, 0), (6, 1, 0)])
+    assert shown == pytest.approx([0, 10 / 109**0.5], abs=0.02)
