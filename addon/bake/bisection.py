@@ -18,7 +18,7 @@ from ...core.shading.culling import Points
 from ..scene import arrays
 from ..scene.arrays import Floats, Indices
 
-Corners = tuple[BMVert, ...]
+Corners = tuple[BMVert, BMVert, BMVert]
 
 # Attributes that ride along, so that Blender interpolates them.
 _PLACE, _LIT_NORMAL, _OWN_NORMAL = "drm_refine_place", "drm_refine_lit", "drm_refine_normal"

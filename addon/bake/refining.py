@@ -97,7 +97,7 @@ class Refining:
         self._replaced: dict[Object, Mesh] = {}
 
     def steps(self, outcome: ExitStack) -> Iterator[float]:
-        """Give the share of the budget that is spent. An error that reaches `outcome` undoes all."""
+        """Give the share of the budget that is spent. An error in `outcome` undoes all."""
         self._read()
         outcome.push(self._conclude)
         budget = left = self.options.refine_budget

@@ -53,7 +53,7 @@ def find_coarse(
     triangles_of: Callable[[int], Indices],
     gain: float,
 ) -> Coarseness:
-    """Meshes are those of `surfaces.objects`. Their triangles count points from the span's start."""
+    """Meshes are those of `surfaces.objects`. Their triangles count from the span's start."""
     lamps, tables = local_lamps(rig, "light"), (rig.tables.lights, rig.lamps)
     spans = np.array([(span.start, span.stop) for _, span in surfaces.objects], np.int32)
     some_lamps = _spread(lamps, max(_MOST_PAIRS // len(spans), _SAMPLED_LAMPS))

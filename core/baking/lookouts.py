@@ -20,6 +20,7 @@ Blocked = Callable[[NDArray[np.intp] | slice, Points, Floats], NDArray[np.bool_]
 """Whether some rays of a batch are blocked, if they have these starts and nudges."""
 
 _UNEXAMINED, _IN_THE_OPEN, _SUNK, _UNDER_POST = range(4)
+_UP = np.array([0, 0, 1], np.float32)
 _LONGEST_MITER = 8.0
 _STEEP = 0.8  # the most that a wall's unit normal points up or down
 _RING_RADIUS = 0.3  # as a share of the shortest edge at the vertex
@@ -120,9 +121,7 @@ class Lookouts:
 
 def _uphill(normals: Floats) -> Floats:
     """For steep unit normals, the tangents that climb most directly, and by 1."""
-    return np.asarray(
-        (np.float32([0, 0, 1]) - normals * normals[:, 2:]) / (1 - normals[:, 2:] ** 2)
-    )
+    return np.asarray((_UP - normals * normals[:, 2:]) / (1 - normals[:, 2:] ** 2))
 
 
 def tangent_frames(normals: Floats) -> Floats:

@@ -28,7 +28,7 @@ def lay_probes(rig: Rig, lamps: Indices, corners: Points) -> tuple[NDArray[np.in
     """
     points = corners.reshape(-1, 3)
     firsts = spatial_order(points, np.arange(0, len(points), 3, dtype=np.int32))
-    triangles = firsts[:, None] + np.arange(3, dtype=np.int32)
+    triangles: Indices = np.add.outer(firsts, np.arange(3, dtype=np.int32))
     given = (rig.tables.lights, rig.lamps, lamps, points, triangles, SMALL_FOR_POOL)
     pairs, count = _pairs(*given, False, len(corners))
     if count > len(corners):
@@ -57,7 +57,7 @@ def _aims(corners: Points, forward: Floats, reaches: Points) -> Points:
     with np.errstate(all="ignore"):
         distances = _dot(corners[:, 0], normals) / _dot(forward, normals)
     otherwise = np.minimum(reaches / 2, np.linalg.norm(corners, axis=-1).mean(axis=1))
-    return (
+    return np.asarray(
         forward * np.where((distances > 0) & (distances < reaches), distances, otherwise)[:, None]
     )
 
@@ -121,7 +121,7 @@ def _pairs(
     pairs, near = np.zeros((room, 2), np.int32), np.zeros(len(candidates), np.int32)
     count = 0
     for start in range(0, len(triangles), _TRIANGLES_PER_BLOCK):
-        stop = smaller(start + _TRIANGLES_PER_BLOCK, len(triangles))
+        stop = min(start + _TRIANGLES_PER_BLOCK, len(triangles))
         block, largest, near_count = bounds(points, triangles[start:stop].ravel()), 0.0, 0
         for triangle in range(start, stop):
             largest = larger(largest, diagonal(bounds(points, triangles[triangle])))

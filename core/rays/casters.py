@@ -65,8 +65,8 @@ class Casters:
     """
 
     def __init__(self, vertices: ArrayLike, triangles: ArrayLike) -> None:
-        self.vertices: Points = np.require(vertices, np.float64, "CW").reshape(-1, 3)
-        self.triangles: Indices = np.require(triangles, np.int32, "CW").reshape(-1, 3)
+        self.vertices: Points = np.require(vertices, np.float64, ["C", "W"]).reshape(-1, 3)
+        self.triangles: Indices = np.require(triangles, np.int32, ["C", "W"]).reshape(-1, 3)
         self._lock, self._device = Lock(), None
         self._renumbered = np.full(len(self.vertices), -1, np.int32)
         everywhere = np.array([[-np.inf] * 3, [np.inf] * 3])
@@ -194,4 +194,4 @@ class Casters:
 
 def _rows(vectors: ArrayLike, shape: tuple[int, ...], dtype: type) -> NDArray[Any]:
     spread = vectors if np.shape(vectors) == shape else np.broadcast_to(vectors, shape)
-    return np.require(spread, dtype, "CW").reshape(-1, 3)
+    return np.require(spread, dtype, ["C", "W"]).reshape(-1, 3)
