@@ -65,6 +65,11 @@ def to_json(lights: Lights) -> dict[str, Any]:
 def schema() -> dict[str, Any]:
     """The JSON Schema of the document."""
     body = LightDocument.schema()
+    shared: dict[str, Any] = {}
+    for light in body["properties"]["lights"]["items"]["oneOf"]:
+        for name, field in light["properties"].items():
+            if name != "class" and shared.setdefault(name, field) == field:
+                light["properties"][name] = {"$ref": f"#/$defs/{name}"}
     head = {
         "$schema": {"type": "string"},
         "format": {"const": FORMAT},
@@ -76,6 +81,7 @@ def schema() -> dict[str, Any]:
         **body,
         "properties": head | body["properties"],
         "required": ["format"],
+        "$defs": shared,
     }
 
 
