@@ -160,8 +160,8 @@ class Refining:
         options = self.options
         for batch in _batches(pieces):
             misfits = self._gauge.measure([piece.facets for piece in batch])
-            for piece, (errors, peaks) in zip(batch, misfits, strict=True):
-                errors, sizes = errors / np.maximum(peaks, 1), piece.facets.longest_edges()
+            for piece, misfit in zip(batch, misfits, strict=True):
+                errors, sizes = misfit.apparent_errors, piece.facets.longest_edges()
                 wrong = (errors > options.refine_tolerance) & (sizes > options.refine_spacing)
                 urgency = (-errors * sizes)[wrong].tolist()
                 for index, rank in zip(np.flatnonzero(wrong).tolist(), urgency, strict=True):

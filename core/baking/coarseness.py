@@ -79,7 +79,7 @@ def find_coarse(
     misfits = Gauge(_without_suns(rig), surfaces.parents, "light", gain, lamps).measure(parts)
     coarse = [
         mesh
-        for mesh, weight, (errors, peaks) in zip(suspects, weights, misfits, strict=False)
+        for mesh, weight, (errors, peaks, _) in zip(suspects, weights, misfits, strict=False)
         if weight @ errors > _WRONG_SHARE * (weight @ peaks) and errors.max() > _VISIBLE_ERROR
     ]
     return Coarseness(coarse, len(parts) == len(suspects))

@@ -13,6 +13,8 @@ from ..shading.surfaces import Floats
 from .probes import lay_probes
 from .shadows import Shadows
 
+_DARK = 0.01
+
 
 class Facets(NamedTuple):
     """Triangles of one object. Both arrays have the shape (triangles, 3 corners, 3 axes)."""
@@ -31,6 +33,8 @@ class Misfit(NamedTuple):
 
     errors: Floats
     peaks: Floats
+    apparent_errors: Floats
+    """As the eye weighs them: tenfold in the dark, and as a share of any light over 1."""
 
 
 def local_lamps(rig: Rig, layer: str) -> Indices:
@@ -77,11 +81,13 @@ class Gauge:
             )
         true = shading.run()[0, :, :3]
         shown = _mixed(true[firsts[:-1, None] + np.arange(3)], owners, weights)
-        errors, peaks = (
+        errors = np.abs(true - shown)
+        apparent = errors / np.maximum(true, np.sqrt(np.minimum(true + _DARK, 1)))
+        by_part = (
             np.split(np.maximum.reduceat(values.reshape(-1), 3 * firsts[:-1]), cuts[1:-1])
-            for values in (np.abs(true - shown), true)
+            for values in (errors, true, apparent)
         )
-        return list(map(Misfit, errors, peaks))
+        return list(map(Misfit, *by_part))
 
 
 def _mixed(values: NDArray[np.floating], owners: NDArray[np.intp], weights: Floats) -> NDArray:  # type: ignore[type-arg]

@@ -68,7 +68,7 @@ class BakeOptions(Record):
     refine_tolerance: Annotated[
         float,
         Number(
-            "How far the light between vertices may be off; for light over 1, as a share of it",
+            "How far the light between vertices may be off where it is 1; less in the dark",
             1e-4,
             1,
             section="Refine",

@@ -30,8 +30,9 @@ def scenario(ui):
     assert colors(ground())[behind_box].max() == 0
 
     view = ui.region().data
-    view.view_location, view.view_distance = (1, 0, 0), 30
+    view.view_location, view.view_distance = (1, 0, 0), 24
     view.view_rotation = Euler((0.7, 0, 0.3)).to_quaternion()
     yield from ui.screenshot("shadows")
-    ui.area().spaces.active.overlay.show_wireframes = True
+    ground().show_wire = ground().show_all_edges = True
+    bpy.context.preferences.themes[0].view_3d.wire = (0.9, 0.4, 0.1)
     yield from ui.screenshot("refine")
