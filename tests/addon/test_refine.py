@@ -1,4 +1,3 @@
-import bmesh
 import bpy
 import numpy as np
 import pytest
@@ -37,6 +36,8 @@ def shown_at(obj, places):
 
 def topology(obj):
     """The area, the length of open edges, and Euler's number. A crack would change the last two."""
+    import bmesh  # which exists only once bpy is loaded
+
     mesh = bmesh.new()
     mesh.from_mesh(obj.data)
     return (
@@ -114,9 +115,11 @@ def test_refine_meets_the_tolerance_with_fewer_vertices_than_a_grid(tolerance):
     bpy.ops.drm_lights.bake()
     places = np.random.default_rng(1).uniform((-4, -6, 0), (10, 8, 0), (1500, 3))
     true = light_at(SOFT_SPOT, places, (0, 0, 1))[:, 0]
-    error, grid_error = (np.abs(shown_at(obj, places) - true).max() for obj in (ground, grid))
-    assert error < 1.3 * tolerance
-    assert error < grid_error
+    refined, uniform = (shown_at(obj, places).clip(0) for obj in (ground, grid))
+    assert np.abs(refined - true).max() < 1.3 * tolerance
+    assert refined[true == 0].max() < 0.3 * tolerance
+    on_screen = np.abs(np.power([refined, uniform], 1 / 2.2) - true ** (1 / 2.2)).max(axis=1)
+    assert on_screen[0] < on_screen[1] / 2
 
 
 def test_a_small_pool_on_a_huge_face_is_found():
