@@ -172,6 +172,15 @@ def test_an_animation_follows_behaviors_and_keyframes(scene, floor, tmp_path):
         assert_alike(read_picture(tmp_path / f"{frame}.exr"), floor.baked())
 
 
+@pytest.mark.parametrize(("frame", "is_on"), [(1, True), (2, False)])
+def test_motion_blur_leaves_a_flash_in_its_frame(scene, floor, frame, is_on):
+    add_light(LIGHTS["spot"].replace(behaviors=[Flashing(period=2, duration=0.1)]))
+    bpy.ops.drm_lights.add_render_lights()
+    scene.render.fps, scene.render.use_motion_blur = 1, True
+    scene.frame_set(frame)
+    assert floor.rendered().any() == is_on
+
+
 def test_a_saved_file_renders_alike_without_the_extension(floor, tmp_path):
     spot = add_light(LIGHTS["spot"])
     bpy.ops.drm_lights.add_render_lights()
