@@ -6,7 +6,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import bpy
-from bpy.types import Context, Depsgraph, Scene
+from bpy.types import Context, Depsgraph, Scene, ViewLayer
 
 from ...core.errors import InputError
 from ...core.lights import Light
@@ -24,6 +24,9 @@ _RETRY_SECONDS = 0.2
 
 _followed: list[object] = []
 """All that the last update in the interface depended on."""
+_due: set[tuple[int, str]] = set()
+"""The view layers that a render has yet to begin in this frame. Motion blur changes the frame
+again while the engine reads the lights, and an update then would crash it."""
 
 
 def start(context: Context) -> tuple[int, list[str]]:
@@ -76,10 +79,24 @@ def _follow() -> float | None:
     return None
 
 
+def _key(scene: Scene, layer: ViewLayer) -> tuple[int, str]:
+    return scene.session_uid, layer.name
+
+
+def _render_began(*_: object) -> None:
+    """The compositor and the sequencer may render other scenes too."""
+    _due.update(_key(scene, layer) for scene in bpy.data.scenes for layer in scene.view_layers)
+
+
+def _render_ended(*_: object) -> None:
+    _due.clear()
+
+
 def _frame_changed(scene: Scene, depsgraph: Depsgraph) -> None:
     if depsgraph.mode != "RENDER":
         _changed(scene, depsgraph)
-    elif scene.drm_view.has_render_lights:
+    elif scene.drm_view.has_render_lights and (layer := _key(scene, depsgraph.view_layer)) in _due:
+        _due.remove(layer)
         _followed.clear()
         try:
             render_lights.update(scene, _rendered_lights(depsgraph), seconds(depsgraph.scene_eval))
@@ -133,5 +150,8 @@ def register(undo: ExitStack) -> None:
 HANDLERS = (
     ("depsgraph_update_post", _changed),
     ("frame_change_post", _frame_changed),
+    ("render_pre", _render_began),
+    ("render_complete", _render_ended),
+    ("render_cancel", _render_ended),
     ("save_pre", _saving),
 )

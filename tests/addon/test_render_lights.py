@@ -155,7 +155,9 @@ def test_a_render_follows_edits_and_new_lights(floor):
     assert_alike(floor.rendered(), floor.baked())
 
 
-def test_an_animation_follows_behaviors_and_keyframes(scene, floor, tmp_path):
+@pytest.mark.parametrize("keeps_data", [False, True])
+def test_an_animation_follows_behaviors_and_keyframes(scene, floor, tmp_path, keeps_data):
+    scene.render.use_persistent_data = scene.render.use_motion_blur = keeps_data
     behaviors = [Rotating(period=5), Flashing(period=2, duration=0.5)]
     spot = add_light(LIGHTS["spot"].replace(vertical_axis=(0, 0, 1), behaviors=behaviors))
     for frame in (1, 3):
