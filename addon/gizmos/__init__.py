@@ -1,1 +1,3 @@
 """Cones, lobes and their handles in the viewport."""
+
+MODULES = ("settings", "overlay", "dragging", "aiming", "handles")

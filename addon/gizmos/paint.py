@@ -1,0 +1,131 @@
+"""Putting lines, surfaces and words on the screen."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import blf
+import bpy
+import gpu
+import numpy as np
+from bpy.types import Context
+from gpu_extras.batch import batch_for_shader
+from mathutils import Matrix, Vector
+from numpy.typing import ArrayLike, NDArray
+
+_GRAY = (0.2, 0.2, 0.2)
+
+_SHADERS = {
+    "LINES": "POLYLINE_SMOOTH_COLOR",
+    "TRIS": "SMOOTH_COLOR",
+    "POINTS": "POINT_FLAT_COLOR" if bpy.app.version >= (4, 5) else "FLAT_COLOR",
+}
+
+
+class View(NamedTuple):
+    """A viewport's projection. Places are in scene units, and pixels count from its corner."""
+
+    window_from_world: Matrix
+    view_from_world: Matrix
+    width: int
+    height: int
+    interface_scale: float = 1.0
+
+    @classmethod
+    def of(cls, context: Context) -> "View":
+        region, view = context.region, context.region_data
+        matrices = view.perspective_matrix.copy(), view.view_matrix.copy()
+        return cls(*matrices, region.width, region.height, context.preferences.system.ui_scale)
+
+    def pixel(self, place: Any) -> Vector | None:
+        """None for a place behind the eye."""
+        x, y, _, w = self.window_from_world @ Vector(place).to_4d()
+        return Vector(((1 + x / w) * self.width, (1 + y / w) * self.height)) / 2 if w > 0 else None
+
+    def length(self, pixels: float, place: Any) -> float:
+        """How long something at a place must be to cover so many pixels of the interface."""
+        rows = self.window_from_world
+        depth = abs(rows[3].dot(Vector(place).to_4d()))
+        return float(2 * pixels * self.interface_scale * depth / (rows[1].xyz.length * self.height))
+
+    def facing(self, place: Any, size: float) -> Matrix:
+        """The matrix of a drawing whose XY plane faces the eye."""
+        turn = self.view_from_world.to_3x3().normalized().transposed()
+        return Matrix.Translation(place) @ (turn * size).to_4x4()
+
+
+class Drawing:
+    """Points, lines or triangles that go to the graphics card once, when first drawn."""
+
+    def __init__(
+        self, kind: str, corners: NDArray[Any], colors: ArrayLike, width: float = 1
+    ) -> None:
+        self.kind, self.width = kind, width
+        self.corners = np.ascontiguousarray(corners, np.float32).reshape(-1, 3)
+        spread = np.broadcast_to(colors, (*corners.shape[:-1], 4))
+        self.colors = np.ascontiguousarray(spread, np.float32).reshape(-1, 4)
+
+    def draw(self, view: View) -> None:
+        if not len(self.corners):
+            return
+        shader = gpu.shader.from_builtin(_SHADERS[self.kind])
+        if self.kind == "LINES":
+            shader.uniform_float("viewportSize", (view.width, view.height))
+            shader.uniform_float("lineWidth", self.width * view.interface_scale)
+        elif self.kind == "POINTS":
+            gpu.state.point_size_set(self.width * view.interface_scale)
+        self._batch.draw(shader)
+
+    @cached_property
+    def _batch(self) -> Any:
+        shader = gpu.shader.from_builtin(_SHADERS[self.kind])
+        return batch_for_shader(shader, self.kind, {"pos": self.corners, "color": self.colors})
+
+
+def ink(colors: ArrayLike, alpha: ArrayLike) -> NDArray[np.float32]:
+    """Linear colors at full brightness, as the display's RGBA. Black stays visible as gray."""
+    linear = np.asarray(colors, np.float32)
+    brightest = linear.max(axis=-1, keepdims=True)
+    hue = np.where(brightest > 0, linear / np.maximum(brightest, 1e-30), _GRAY)
+    rgba = np.empty((*linear.shape[:-1], 4), np.float32)
+    rgba[..., :3], rgba[..., 3] = hue ** (1 / 2.2), alpha
+    return rgba
+
+
+@contextmanager
+def blending(depth_test: str = "NONE") -> Iterator[None]:
+    state = gpu.state
+    before = state.blend_get(), state.depth_test_get(), state.depth_mask_get()
+    state.blend_set("ALPHA")
+    state.depth_test_set(depth_test)
+    state.depth_mask_set(False)
+    try:
+        yield
+    finally:
+        state.blend_set(before[0])
+        state.depth_test_set(before[1])
+        state.depth_mask_set(before[2])
+
+
+def draw_at(matrix: Matrix, drawings: list[Drawing], view: View) -> None:
+    if drawings:
+        with gpu.matrix.push_pop():
+            gpu.matrix.multiply_matrix(matrix)
+            for drawing in drawings:
+                drawing.draw(view)
+
+
+def write(text: str, place: Any, view: View, color: tuple[float, ...] = (1, 1, 1, 0.9)) -> None:
+    """Words beside a place in the scene, kept inside the viewport if the place is."""
+    if (pixel := view.pixel(place)) is None or not 0 <= pixel.x <= view.width:
+        return
+    gap = 10 * view.interface_scale
+    blf.size(0, 12 * view.interface_scale)
+    blf.color(0, *color)
+    blf.enable(0, blf.SHADOW)
+    blf.shadow(0, 3, 0, 0, 0, 1)
+    blf.shadow_offset(0, 1, -1)
+    blf.position(0, min(pixel.x + gap, view.width - blf.dimensions(0, text)[0]), pixel.y + gap, 0)
+    blf.draw(0, text)
+    blf.disable(0, blf.SHADOW)
