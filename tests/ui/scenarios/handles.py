@@ -3,7 +3,7 @@
 import math
 
 import bpy
-from mathutils import Matrix, Vector
+from mathutils import Vector
 
 import drm_lights as drm
 from drm_lights.addon.gizmos.figures import AIM_DISTANCE
@@ -14,7 +14,7 @@ from support.viewport import drawn, look, select
 
 RED = InlineColor(color=(1, 0, 0))
 NORTH = {"name": "L", "direction": (0, 1, 0)}  # so that across is +X, and up is +Z
-X, Y, Z = Matrix.Identity(3).freeze()
+X, Y, Z = Vector((1, 0, 0)), Vector((0, 1, 0)), Vector((0, 0, 1))
 
 
 def scenario(ui):
