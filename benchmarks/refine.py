@@ -12,13 +12,14 @@ from drm_lights.addon.bake.casters import scene_casters
 from drm_lights.addon.scene import arrays
 from drm_lights.addon.scene.survey import Survey
 from drm_lights.addon.scene.writing import add_as_collection
+from drm_lights.core.formats.srgb import to_srgb_bytes
 
-SIZE = 40
+SIZE, LARGEST_SIDE = 40, 1000
 LIGHTS = {
     "Hard rim": Spot(location=(3, 1, 10), lobe=Lobe(horizontal_width=60, vertical_width=60)),
     "Soft rim": VrmlSpot(location=(3, 1, 10), beam_width=10, cut_off_angle=30),
 }
-PLACES = np.random.default_rng(1).uniform(-SIZE / 2, SIZE / 2, (200_000, 3)) * (1, 1, 0)
+PLACES = np.random.default_rng(1).uniform(-SIZE / 2, SIZE / 2, (100_000, 3)) * (1, 1, 0)
 
 
 def floor(light: Light, side: int) -> bpy.types.Object:
@@ -31,13 +32,14 @@ def floor(light: Light, side: int) -> bpy.types.Object:
 
 
 def baked_errors(obj: bpy.types.Object, light: Light) -> tuple[float, float]:
-    """The RMS and the largest difference between what the triangles show and the true light."""
+    """The RMS and the largest difference between the mesh and the true light, in sRGB levels."""
     bpy.ops.drm_lights.bake()
     baked = arrays.read(obj.data.attributes["drm_light"].data, "color", 4)[:, 0]
     surface, up = scene_casters(Survey(bpy.context)), np.array([0, 0, 1])
     hits = surface.first_hits(PLACES + up, PLACES - up).triangles
     shown = (baked[surface.triangles[hits]] * surface.weights(hits, PLACES)).sum(axis=1)
-    errors = shown - light_at(light, PLACES, up)[:, 0]
+    both = to_srgb_bytes(np.column_stack([shown, light_at(light, PLACES, up)[:, 0]]))
+    errors = both[:, 0].astype(int) - both[:, 1]
     return float(np.sqrt(np.mean(errors**2))), float(np.abs(errors).max())
 
 
@@ -48,12 +50,13 @@ def row(name: str, light: Light, tolerance: float, spacing: float) -> str:
     rms, largest = baked_errors(obj, light)
     side = round(count**0.5)
     grid_rms, grid_largest = baked_errors(floor(light, side), light)
-    while side < 1500 and baked_errors(floor(light, side), light)[0] > rms:
-        side = round(side * 1.25)
+    while side < LARGEST_SIDE and baked_errors(floor(light, side), light)[0] > rms:
+        side = min(round(side * 1.25), LARGEST_SIDE)
+    bound = "about" if side < LARGEST_SIDE else "at least"
     return (
         f"| {name} | {tolerance} | {spacing} m | {count:,} | {took:.2f} s "
-        f"| {rms:.4f} / {largest:.3f} | {grid_rms:.4f} / {grid_largest:.3f} "
-        f"| about {side**2:,} ({side**2 / count:.0f}x) |"
+        f"| {rms:.2f} / {largest:.0f} | {grid_rms:.2f} / {grid_largest:.0f} "
+        f"| {bound} {side**2:,} ({side**2 / count:.0f}x) |"
     )
 
 
@@ -64,7 +67,7 @@ if __name__ == "__main__":
         for name, light in LIGHTS.items()
         for settings in ((0.05, 0.4), (0.02, 0.1))
     ]
-    print(f"\n{machine()}\n")
+    print(f"\n{machine()}; errors in sRGB levels of 255\n")
     print("| Light | Tolerance | Spacing | Vertices | Time | Error, RMS / largest ", end="")
     print("| Error of a grid with as many | Grid for the same RMS |\n" + "|---" * 8 + "|")
     print(*rows, sep="\n")
