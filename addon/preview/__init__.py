@@ -1,1 +1,3 @@
 """The live preview and false color. Both draw over the meshes, and write nothing to them."""
+
+MODULES = ("properties", "drawing")

@@ -1,3 +1,17 @@
 """Operators, menus and panels. They gather input, call one function and report."""
 
-MODULES = ("light_operators", "document_operators", "bake_operators", "panels")
+MODULES = (
+    "light_operators",
+    "document_operators",
+    "bake_operators",
+    "list_operators",
+    "deferred",
+    "pattern_icons",
+    "presets",
+    "light_panel",
+    "light_list",
+    "preview_panel",
+    "probe_panel",
+    "bake_panel",
+    "shared_panels",
+)

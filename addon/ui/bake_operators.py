@@ -1,24 +1,48 @@
 """Baking and clearing."""
 
 import time
+from dataclasses import dataclass
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty
-from bpy.types import Context, Event, Operator
+from bpy.props import BoolProperty, StringProperty
+from bpy.types import Context, Event, Operator, Scene
 
-from ...core.baking.options import BakeOptions
+from ...core.baking.options import DEFAULT_ATTRIBUTE, BakeOptions
 from ...core.baking.report import BakeReport
-from ...core.errors import InputError
+from ...core.errors import InputError, unknown
 from ...core.wording import counted
 from ..bake.clearing import clear
+from ..bake.display import baked_attributes, show_attribute
 from ..scene import bindings
 from ..scene.modes import object_mode
 from ..scene.units import meters_per_unit
 from . import warm_up
+from .deferred import redraw_panels
 from .operator import Reporting
 
 _SECONDS_BETWEEN_REDRAWS = 0.1
+
+
+@dataclass
+class Status:
+    """What the bake panel shows of this session's bakes."""
+
+    progress: float | None = None
+    """From 0 to 1 while a bake runs."""
+    report: BakeReport | None = None
+    records: tuple[Any, ...] = ()
+
+    def report_for(self, scene: Scene) -> BakeReport | None:
+        """The last report, unless its bake was undone or cleared, or was another scene's."""
+        return self.report if self.records == _records(scene) else None
+
+
+def _records(scene: Scene) -> tuple[Any, ...]:
+    return scene.session_uid, *((r.options, r.fingerprint) for r in scene.drm_bake.records)
+
+
+status = Status()
 
 
 class DRM_LIGHTS_OT_bake(Reporting, Operator):
@@ -45,6 +69,7 @@ class DRM_LIGHTS_OT_bake(Reporting, Operator):
         self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
         context.window_manager.progress_begin(0, 100)
         context.window_manager.modal_handler_add(self)
+        self._show_progress(context, 0, "Baking DRM lights")
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> Any:
@@ -56,7 +81,7 @@ class DRM_LIGHTS_OT_bake(Reporting, Operator):
         if event.type != "TIMER":
             return {"RUNNING_MODAL"}
         if not warm_up.is_done():
-            context.workspace.status_text_set("Preparing the light kernels. Esc cancels")
+            self._show_progress(context, 0, "Preparing the light kernels")
             return {"RUNNING_MODAL"}
         try:
             return self._advance(context)
@@ -72,6 +97,15 @@ class DRM_LIGHTS_OT_bake(Reporting, Operator):
         context.window_manager.event_timer_remove(self._timer)
         context.window_manager.progress_end()
         context.workspace.status_text_set(None)
+        status.progress = None
+        redraw_panels()
+
+    def _show_progress(self, context: Context, done: float, text: str) -> None:
+        context.window_manager.progress_update(100 * done)
+        context.workspace.status_text_set(f"{text}. Esc cancels")
+        if done != status.progress:
+            status.progress = done
+            redraw_panels()
 
     def _advance(self, context: Context) -> set[str]:
         from ..bake.pipeline import Bake
@@ -82,8 +116,7 @@ class DRM_LIGHTS_OT_bake(Reporting, Operator):
         deadline = time.perf_counter() + _SECONDS_BETWEEN_REDRAWS
         for done in self._steps:
             if time.perf_counter() > deadline:
-                context.window_manager.progress_update(100 * done)
-                context.workspace.status_text_set(f"Baking DRM lights: {done:.0%}. Esc cancels")
+                self._show_progress(context, done, f"Baking DRM lights: {done:.0%}")
                 return {"RUNNING_MODAL"}
         self.cancel(context)
         self._announce(self._job.report)
@@ -93,6 +126,7 @@ class DRM_LIGHTS_OT_bake(Reporting, Operator):
         return bindings.read(self, BakeOptions, meters_per_unit(context.scene))
 
     def _announce(self, report: BakeReport) -> None:
+        status.report, status.records = report, _records(bpy.context.scene)
         for line in [*report.changes(), report.summary()]:
             self.report({"INFO"}, line)
         self.warn(report.problems())
@@ -116,4 +150,18 @@ class DRM_LIGHTS_OT_clear_bake(Reporting, Operator):
         self.report({"INFO"}, f"Cleared the bake of {counted(count, 'object')}")
 
 
-CLASSES = (DRM_LIGHTS_OT_bake, DRM_LIGHTS_OT_clear_bake)
+class DRM_LIGHTS_OT_show_bake(Reporting, Operator):
+    """Show this baked attribute in the viewport, by making it the active color of its meshes"""
+
+    bl_idname = "drm_lights.show_bake"
+    bl_label = "Show Baked Attribute"
+
+    attribute: StringProperty(name="Attribute", default=DEFAULT_ATTRIBUTE)
+
+    def run(self, context: Context) -> None:
+        if self.attribute not in (names := baked_attributes(context.scene)):
+            raise unknown("baked attribute", self.attribute, names)
+        show_attribute(context.scene, self.attribute)
+
+
+CLASSES = (DRM_LIGHTS_OT_bake, DRM_LIGHTS_OT_clear_bake, DRM_LIGHTS_OT_show_bake)

@@ -1,16 +1,43 @@
-"""Adding lights, and converting Blender's own."""
+"""Adding lights, converting Blender's own, and working with the active one."""
+
+from collections.abc import Iterable
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty
-from bpy.types import Context, Menu, Operator
+from bpy.types import Context, Menu, Object, Operator
 
-from ...core.lights import LIGHT_CLASSES, LightPoint, Source
+from ...core.errors import InputError
+from ...core.lights import LIGHT_CLASSES, Infinite, Light, LightPoint, Source
 from ...core.wording import counted
-from ..scene.carriers import new_carrier
+from ..scene.carriers import carries_light, new_carrier, read_light
 from ..scene.properties import class_items
 from ..scene.units import meters_per_unit
 from ..scene.writing import convert_native
+from .deferred import kernels_ready
+from .editing import overwrite_light
+from .lit_objects import lit_by
 from .operator import Reporting
+
+
+class OnLight(Reporting):
+    """A mixin for operators on the active light."""
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return carries_light(context.object)
+
+
+def select_only(context: Context, objects: Iterable[Object]) -> None:
+    for selected in list(context.view_layer.objects.selected):
+        selected.select_set(False)
+    for obj in objects:
+        obj.select_set(True)
+
+
+def class_icon(light_class: type[Light]) -> str:
+    if issubclass(light_class, Source):
+        return "LIGHT_SUN" if light_class is Infinite else "LIGHT_SPOT"
+    return "LIGHT_POINT"
 
 
 class DRM_LIGHTS_OT_add(Reporting, Operator):
@@ -36,9 +63,7 @@ class DRM_LIGHTS_OT_add(Reporting, Operator):
             light_class(direction=direction), collection, meters_per_unit(context.scene)
         )
         obj.location = context.scene.cursor.location
-        for selected in list(context.view_layer.objects.selected):
-            selected.select_set(False)
-        obj.select_set(True)
+        select_only(context, [obj])
         context.view_layer.objects.active = obj
 
 
@@ -56,13 +81,52 @@ class DRM_LIGHTS_OT_convert(Reporting, Operator):
         self.report({"INFO"}, f"Converted {counted(len(converted), 'light')}")
 
 
+class DRM_LIGHTS_OT_copy_to_selected(OnLight, Operator):
+    """Give the other selected lights the settings of this one. Their attachments and strings stay"""
+
+    bl_idname = "drm_lights.copy_to_selected"
+    bl_label = "Copy Settings to Selected"
+
+    def run(self, context: Context) -> None:
+        unit = meters_per_unit(context.scene)
+        light = read_light(context.object, unit)
+        others = [
+            obj
+            for obj in context.view_layer.objects.selected
+            if obj != context.object and carries_light(obj) and not obj.library
+        ]
+        if not others:
+            raise InputError("Select the lights to copy to, and then the one to copy from")
+        for obj in others:
+            overwrite_light(obj, light, unit)
+        self.report({"INFO"}, f"Copied the settings to {counted(len(others), 'light')}")
+
+
+class DRM_LIGHTS_OT_select_lit(OnLight, Operator):
+    """Select the objects that have a vertex which this light reaches"""
+
+    bl_idname = "drm_lights.select_lit"
+    bl_label = "Select What It Lights"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        ready = super().poll(context) and context.mode == "OBJECT"
+        return ready and (bpy.app.background or kernels_ready())
+
+    def run(self, context: Context) -> None:
+        lit = lit_by(context, context.object)
+        select_only(context, lit)
+        self.report({"INFO"}, f"It reaches {counted(len(lit), 'object')}")
+
+
 class DRM_LIGHTS_MT_add(Menu):
     bl_label = "DRM Light"
 
     def draw(self, context: Context) -> None:
-        for family, icon in ((Source, "LIGHT_SPOT"), (LightPoint, "LIGHT_POINT")):
+        for family in (Source, LightPoint):
             for name, light_class in LIGHT_CLASSES.items():
                 if issubclass(light_class, family):
+                    icon = class_icon(light_class)
                     add = self.layout.operator("drm_lights.add", text=light_class.LABEL, icon=icon)
                     add.light_class = name
             self.layout.separator()
@@ -73,5 +137,11 @@ def _add_menu(menu: Menu, context: Context) -> None:
     menu.layout.menu("DRM_LIGHTS_MT_add", icon="OUTLINER_OB_LIGHT")
 
 
-CLASSES = (DRM_LIGHTS_OT_add, DRM_LIGHTS_OT_convert, DRM_LIGHTS_MT_add)
+CLASSES = (
+    DRM_LIGHTS_OT_add,
+    DRM_LIGHTS_OT_convert,
+    DRM_LIGHTS_OT_copy_to_selected,
+    DRM_LIGHTS_OT_select_lit,
+    DRM_LIGHTS_MT_add,
+)
 MENUS = (("VIEW3D_MT_add", _add_menu),)

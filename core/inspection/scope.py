@@ -55,17 +55,15 @@ def _extent(light: Source, lights: Sequence[Light], parents: Mapping[str, str]) 
     return listed(light.attached_to, _MOST_NAMES) + children
 
 
-def _overrides(light: Light) -> bool:
+def overrides(light: Light) -> bool:
     return isinstance(light, Source) and (
         light.override_positional_lights or light.override_infinite_lights
     )
 
 
-def _blockers(
-    lights: Sequence[Light], index: int, parents: Mapping[str, str]
-) -> list[str]:
+def _blockers(lights: Sequence[Light], index: int, parents: Mapping[str, str]) -> list[str]:
     """Each aggregate at which another light ends this one's scope, and that light."""
-    others = {number: other for number, other in enumerate(lights) if _overrides(other)}
+    others = {number: other for number, other in enumerate(lights) if overrides(other)}
     if not others:
         return []
     scopes, found = Scopes(lights, parents), []
@@ -82,7 +80,7 @@ def _overridden(
     light: Source, lights: Sequence[Light], index: int, parents: Mapping[str, str]
 ) -> list[str]:
     """The lights that its aggregates would have, if it did not override them."""
-    if not _overrides(light):
+    if not overrides(light):
         return []
     actual, without = Scopes(lights, parents), Scopes(_with(lights, index, _NO_OVERRIDES), parents)
     cleared: set[int] = set()

@@ -1,0 +1,84 @@
+"""The options of a bake, its progress and report, and whether it still matches the scene."""
+
+from typing import NamedTuple
+
+from bpy.types import Context, UILayout
+
+from ...core.baking.options import BakeOptions
+from ...core.errors import InputError
+from ...core.wording import listed
+from ..bake.display import baked_attributes
+from ..scene import bindings
+from ..scene.units import meters_per_unit
+from .bake_operators import status
+from .deferred import Deferred
+from .fields import draw_section, sections
+from .places import in_properties, in_sidebar, sub_panel
+from .text import paragraph, problem
+
+
+class Bakes(NamedTuple):
+    attributes: list[str]
+    out_of_date: list[str]
+
+
+def _bakes(context: Context) -> Bakes:
+    from ..bake.freshness import out_of_date
+
+    # A running bake has the scene at its own frame, with other things shown.
+    stale = out_of_date(context) if status.progress is None else []
+    return Bakes(baked_attributes(context.scene), stale)
+
+
+bakes = Deferred(_bakes)
+
+
+def _draw_attributes(layout: UILayout, context: Context) -> None:
+    """A button that shows each baked attribute, and the mark of those that are out of date."""
+    has_bakes = context.scene.drm_bake.records
+    if not (known := has_bakes and bakes.get(context, (len(has_bakes), status.progress is None))):
+        return
+    column = layout.column(align=True)
+    for name in known.attributes:
+        show = column.operator(
+            "drm_lights.show_bake", text=name, icon="GROUP_VCOL", translate=False
+        )
+        show.attribute = name
+    if known.out_of_date:
+        problem(layout, f"Out of date: {listed(known.out_of_date)}")
+
+
+class Bake:
+    bl_label = "Bake"
+    layout: UILayout
+
+    def draw(self, context: Context) -> None:
+        layout, stored = self.layout, context.scene.drm_bake.options
+        layout.use_property_split, layout.use_property_decorate = True, False
+        row = layout.row(align=True)
+        row.scale_y = 1.3
+        if status.progress is None:
+            row.operator("drm_lights.bake", text="Bake", icon="RENDER_STILL")
+            row.operator("drm_lights.clear_bake", text="", icon="TRASH")
+        else:
+            row.progress(factor=status.progress, text=f"{status.progress:.0%}. Esc cancels")
+        unused: set[str] = set()
+        try:
+            options = bindings.read(stored, BakeOptions, meters_per_unit(context.scene))
+            unused = options.unused_fields()
+        except InputError as error:
+            problem(layout, error)
+        _draw_attributes(layout, context)
+        draw_section(layout, stored, BakeOptions, "", unused)
+        report = status.report_for(context.scene)
+        if report and (body := sub_panel(layout, "Last Bake")):
+            paragraph(body, report.summary(), "CHECKMARK")
+            for icon, lines in (("ERROR", report.problems()), ("INFO", report.changes())):
+                for line in lines:
+                    paragraph(body, line, icon)
+        for section in sections(BakeOptions):
+            if body := sub_panel(layout, section, closed=True):
+                draw_section(body, stored, BakeOptions, section, unused)
+
+
+CLASSES = (in_sidebar(Bake, "bake"), in_properties(Bake, "bake", "render"))

@@ -1,0 +1,79 @@
+"""Which objects a light falls on, and which one lies under a point."""
+
+from typing import NamedTuple
+
+from bpy.types import Context, Object
+from mathutils import Vector
+from mathutils.bvhtree import BVHTree
+
+from ...core.baking.options import BakeOptions
+from ...core.errors import InputError
+from ...core.inspection.scope import overrides
+from ...core.lights import Source
+from ..scene import arrays
+from ..scene.survey import Survey
+from ..scene.watch import watched
+
+NEAR_A_SURFACE = 0.1  # meters; the cursor is placed by the depth buffer, which is not exact
+
+
+class Contact(NamedTuple):
+    name: str
+    """Of the placed mesh."""
+    normal: Vector
+
+
+def lit_by(context: Context, carrier: Object) -> set[Object]:
+    """The objects that have a vertex to which the light, switched on and at rest, gives anything."""
+    from ...core.shading import Rig, Shading
+    from ..bake.sampling import sample
+    from ..bake.targets import Home, Target
+
+    lights = []
+    for entry in watched(context).entries.values():
+        if entry.placement.source == carrier:
+            if entry.light is None:
+                raise InputError(entry.error)
+            lights.append(entry.light.replace(active_light_value=True, behaviors=()))
+        elif entry.light is not None and overrides(entry.light):
+            lights.append(entry.light.replace(intensity=0))
+    survey = Survey(context)
+    placements = [p for p in survey.placements if p.mesh is not None and p.mesh.polygons]
+    targets = [Target(placement, Home.OWN_MESH) for placement in placements]
+    surfaces, broken = sample(survey, targets, BakeOptions())
+    if not surfaces.objects:
+        return set()
+    layers = ["light"] if all(isinstance(light, Source) for light in lights) else ["signal"]
+    (colors,) = Shading(Rig(lights), surfaces, layers).run()
+    return {
+        target.placement.owner
+        for target in targets
+        if target not in broken and colors[target.span.start : target.span.stop, :3].any()
+    }
+
+
+def surface_at(context: Context, point: Vector) -> Contact | None:
+    """The mesh that a point, in scene units, lies on."""
+    survey = Survey(context)
+    nearest, found = NEAR_A_SURFACE / survey.unit, None
+    for placement in survey.placements:
+        mesh, matrix = placement.mesh, placement.matrix
+        if mesh is None or mesh.is_editmode or not mesh.polygons:
+            continue
+        inverse, vertices = matrix.inverted_safe(), arrays.positions(mesh).T
+        local = inverse @ point
+        boxed = [
+            min(max(v, axis.min()), axis.max()) for v, axis in zip(local, vertices, strict=True)
+        ]
+        if (matrix @ Vector(boxed) - point).length > nearest:
+            continue
+        source = placement.source.evaluated_get(survey.depsgraph)
+        if source.data == mesh:  # Blender keeps this tree from call to call
+            _, place, normal, _ = source.closest_point_on_mesh(local)
+        else:
+            faces = [face.vertices[:] for face in mesh.polygons]
+            place, normal, *_ = BVHTree.FromPolygons(vertices.T.tolist(), faces).find_nearest(local)
+        if place is not None and (distance := (matrix @ place - point).length) <= nearest:
+            nearest = distance
+            found = Contact(placement.name, inverse.to_3x3().transposed() @ normal)
+    return found
