@@ -9,7 +9,7 @@ SHADINGS = ("SOLID", "MATERIAL")
 """The viewport shadings over which the preview is drawn."""
 
 
-def redraw(*_: object) -> None:
+def redraw(settings: object = None, context: object = None) -> None:
     """Redraw the viewports and the panels, after a change that Blender knows nothing of."""
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:

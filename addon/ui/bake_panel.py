@@ -78,6 +78,10 @@ class Bake:
                     paragraph(body, line, icon)
         for section in sections(BakeOptions):
             if body := sub_panel(layout, section, closed=True):
+                if section == "Refine":
+                    row = body.row(align=True)
+                    row.operator("drm_lights.refine", text="Refine", icon="MOD_TRIANGULATE")
+                    row.operator("drm_lights.bake", text="Refine and Bake").refine = True
                 draw_section(body, stored, BakeOptions, section, unused)
 
 

@@ -42,6 +42,12 @@ _LABELS = {
     "random_area_light": "Random Area",
     "use_frame": "Chosen Frame",
     "use_eye": "Highlights",
+    "refine": "Before Each Bake",
+    "refine_tolerance": "Tolerance",
+    "refine_budget": "Vertex Budget",
+    "refine_spacing": "Finest Spacing",
+    "occlusion_distance": "Distance",
+    "occlusion_rays": "Rays",
 }
 
 

@@ -61,7 +61,14 @@ class DRM_LIGHTS_UL_lights(UIList):
         layout.prop(self, "use_filter_sort_reverse", text="Reverse Order")
 
     def draw_item(
-        self, context: Context, layout: UILayout, data: Any, obj: Object, *_: Any
+        self,
+        context: Context,
+        layout: UILayout,
+        data: Any,
+        obj: Object,
+        icon: Any,
+        active_data: Any,
+        active_property: str,
     ) -> None:
         settings = obj.drm_light
         row, solo = layout.row(align=True), context.window_manager.drm_preview.solo
@@ -141,7 +148,7 @@ PROPERTIES = (
         "drm_light_search",
         StringProperty(
             name="Search",
-            description="List only the lights whose name or class holds this; * stands for anything",
+            description="List the lights whose name or class holds this; * stands for anything",
             options={"TEXTEDIT_UPDATE"},
         ),
     ),

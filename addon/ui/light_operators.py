@@ -82,7 +82,7 @@ class DRM_LIGHTS_OT_convert(Reporting, Operator):
 
 
 class DRM_LIGHTS_OT_copy_to_selected(OnLight, Operator):
-    """Give the other selected lights the settings of this one. Their attachments and strings stay"""
+    """Give the other selected lights these settings. Their attachments and strings stay"""
 
     bl_idname = "drm_lights.copy_to_selected"
     bl_label = "Copy Settings to Selected"

@@ -24,7 +24,7 @@ class Contact(NamedTuple):
 
 
 def lit_by(context: Context, carrier: Object) -> set[Object]:
-    """The objects that have a vertex to which the light, switched on and at rest, gives anything."""
+    """The objects with a vertex to which the light, switched on and at rest, gives anything."""
     from ...core.shading import Rig, Shading
     from ..bake.sampling import sample
     from ..bake.targets import Home, Target
