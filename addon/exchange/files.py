@@ -1,5 +1,7 @@
 """Opening, adding and saving a scene in any format."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import bpy
@@ -12,9 +14,10 @@ from ...core.formats.kinds import kind_of, read_scene, write_scene
 from ...core.formats.staging import texture_folder
 from ..bake.stand_ins import generated_objects, unmuted
 from ..scene.modes import object_mode
+from ..scene.native import RENDER_LIGHT
 from ..scene.reading import SceneLights, scene_lights
 from ..scene.survey import Survey
-from ..scene.visibility import as_rendered
+from ..scene.visibility import as_rendered, set_until_exit
 from .from_core import add_scene
 from .gltf_export import export_gltf
 from .gltf_import import import_gltf
@@ -73,7 +76,7 @@ def save_scene(path: Path, unlit: bool = False) -> list[str]:
         with replacing(path) as temporary:
             run("wm.save_as_mainfile", temporary, copy=True, relative_remap=True)
         return []
-    with object_mode(context), as_rendered(context):
+    with object_mode(context), _without_render_lights(context), as_rendered(context):
         if kind.name == "gltf":
             return export_gltf(context, path, unlit)
         if kind.name == "usd":
@@ -88,3 +91,12 @@ def authored_lights(context: Context) -> SceneLights:
     generated = generated_objects(context.scene)
     with unmuted(context.scene), as_rendered(context):
         return scene_lights(Survey(context, generated))
+
+
+@contextmanager
+def _without_render_lights(context: Context) -> Iterator[None]:
+    """They only repeat DRM lights for Cycles and EEVEE."""
+    with ExitStack() as stack:
+        for obj in [obj for obj in context.scene.objects if RENDER_LIGHT in obj]:
+            set_until_exit(stack, obj, "hide_render", True)
+        yield

@@ -12,6 +12,7 @@ from ...core.formats.punctual import PUNCTUAL
 from ...core.formats.staging import staged, texture_folder
 from ..bake import last_modifier
 from ..scene.carriers import carries_light
+from ..scene.native import is_native
 from .exporting import Exported
 from .gltf_colors import BakedColors
 from .gltf_hooks import hooks_found
@@ -110,7 +111,8 @@ class Hooks:
     def gather_node_hook(self, node: Any, obj: Object | None, settings: dict[str, Any]) -> None:
         if self.job and isinstance(obj, Object):
             self.job.objects[id(node)] = obj.original
-            if self.job.is_ours or not self.with_natives or carries_light(obj.original):
+            is_repeat = carries_light(obj.original) or not is_native(obj.original)
+            if self.job.is_ours or not self.with_natives or is_repeat:
                 node.extensions.pop(PUNCTUAL, None)
 
     def gather_gltf_extensions_hook(self, gltf: Any, settings: dict[str, Any]) -> None:

@@ -76,7 +76,8 @@ def place_lights(
         obj.name = f".{obj.session_uid}"  # frees the name
     carriers, replaced = [], {}
     for light, (host, is_carrier, is_animated) in zip(document, hosts, strict=True):
-        if host and is_carrier and _adopt(host, light, unit):
+        is_scoping = host and (host.parent or host in parents) and _needs_the_root(light)
+        if host and is_carrier and not is_scoping and _adopt(host, light, unit):
             carriers.append(host)
             continue
         home = host.users_collection[0] if host and host.users_collection else collection
@@ -106,7 +107,7 @@ def place_lights(
 
 def _adopt(obj: Object, light: Light, unit: float) -> bool:
     """Store the light on an object that stands and points as it does, and so keep its animation."""
-    if light.string is not None or carries_light(obj) or (obj.parent and _needs_the_root(light)):
+    if light.string is not None or carries_light(obj):
         return False
     frame, matrix = frame_of(light), np.array(obj.matrix_world, np.float64)
     scales = np.linalg.norm(matrix[:3, :3], axis=0)

@@ -11,7 +11,7 @@ from ...core.errors import InputError
 
 def run(operator: str, path: Path, **options: object) -> None:
     """Options that this version of Blender lacks are left out."""
-    known = option_names(operator)
+    known = _option_names(operator)
     options = {name: value for name, value in options.items() if name in known}
     quiet_below = logging.root.manager.disable
     logging.disable(logging.INFO)  # the glTF add-on logs a line for every object
@@ -28,7 +28,7 @@ def run(operator: str, path: Path, **options: object) -> None:
         raise InputError("Blender could not read or write it")
 
 
-def option_names(operator: str) -> set[str]:
+def _option_names(operator: str) -> set[str]:
     try:
         return set(_find(operator).get_rna_type().properties.keys())
     except KeyError:

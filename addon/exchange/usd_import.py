@@ -1,9 +1,13 @@
 """USD through Blender's importer, with the lights read from the stage itself."""
 
+import math
 import re
+import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy.types import Collection, Context, Object
 
@@ -17,7 +21,7 @@ from ..bake import layers
 from ..scene.units import meters_per_unit
 from .bakes import restore_layers
 from .importing import Host, place_lights
-from .running import option_names, run
+from .running import run
 from .usd_lights import LAYERS, LIGHT, NAME, SHARED, from_inputs, inputs_of, pxr, read_inputs
 
 _NAME_KEPT = 59  # Blender cuts a longer name to make room for its number
@@ -25,51 +29,89 @@ _NAME_KEPT = 59  # Blender cuts a longer name to make room for its number
 
 def import_usd(context: Context, path: Path, collection: Collection) -> list[str]:
     usd = pxr()
+    if path.suffix != path.suffix.lower() == ".usdz":  # USD opens no package in capitals
+        with TemporaryDirectory() as folder:
+            return import_usd(context, Path(shutil.copy(path, f"{folder}/scene.usdz")), collection)
     try:
         stage = usd.Usd.Stage.Open(str(path.resolve()))
     except usd.Tf.ErrorException as error:
         cause = error.args[0].commentary.strip().splitlines()[0]
         raise InputError(f"not a readable USD file: {cause:.200}") from None
     content = _Content(stage)
-    scale = 1 / meters_per_unit(context.scene)
-    if "apply_unit_conversion_scale" not in option_names("wm.usd_import"):
-        scale *= content.unit
     run(
         "wm.usd_import",
         path,
-        scale=scale,
         import_lights=False,
         create_world_material=False,
         set_frame_range=False,
+        apply_unit_conversion_scale=False,  # it misses the files that Blender itself wrote
     )
-
-    made = {_place_of(obj): obj for obj in collection.all_objects}
-
-    def object_at(prim: Any) -> Object | None:
-        """That of the prim, or else of its nearest ancestor that has one."""
-        names = tuple(name[:_NAME_KEPT] for name in str(prim.GetPath()).split("/")[1:])
-        return next((made[names[:n]] for n in range(len(names), 0, -1) if names[:n] in made), None)
-
+    made = _Made(stage, collection)
+    _scale(collection, content.unit / meters_per_unit(context.scene))
     for prim, names in content.layers:
-        if (obj := object_at(prim)) and obj.type == "MESH":
-            if names.keys() <= set(obj.data.attributes.keys()):
+        if (obj := made.at_or_above(prim)) and obj.type == "MESH":
+            if all(name in obj.data.attributes for name in names):
                 layers.remove(obj.data, ["displayColor"])
             restore_layers(obj.data, names)
-    objects = {name: obj for prim, name in content.names if (obj := object_at(prim))}
+    objects = {name: obj for prim, name in content.names if (obj := made.at(prim))}
+    spare = [obj for prim in content.further_lamps if (obj := made.at(prim))]
     hosts = []
     for prim, light in content.lights:
-        obj = object_at(prim)
-        hosts.append(Host(obj, is_carrier=obj is not None and objects.get(light.name) == obj))
-    for name, obj in objects.items():
-        obj.name = name
-    place_lights(context, content.document, hosts, objects, collection)
+        own, outer = made.at(prim), made.at_or_above(prim.GetParent())
+        if outer and objects.get(light.name) == outer and not prim.GetChildren():
+            spare += [own] if own else []
+            hosts.append(Host(outer, True, bool(outer.constraints)))
+        else:
+            hosts.append(Host(own, True, bool(own.constraints)) if own else Host(outer))
+    _rename({name: obj for name, obj in objects.items() if obj.name != name}, collection)
+    place_lights(context, content.document, hosts, objects, collection, spare)
     return content.notes()
 
 
-def _place_of(obj: Object) -> tuple[str, ...]:
-    """The names along the path of the prim that an object was made of."""
-    name = re.sub(r"\.\d{3,}$", "", obj.name)[:_NAME_KEPT]
-    return (*_place_of(obj.parent), name) if obj.parent else (name,)
+def _scale(collection: Collection, scale: float) -> None:
+    roots = [obj for obj in collection.objects if obj.parent is None]
+    if roots and not math.isclose(scale, 1, rel_tol=1e-6):
+        parent = bpy.data.objects.new(collection.name, None)
+        parent.scale = (scale,) * 3
+        collection.objects.link(parent)
+        for obj in roots:
+            obj.parent = parent
+
+
+def _rename(objects: dict[str, Object], collection: Collection) -> None:
+    """Give back the names that USD cannot spell, or that went to a child."""
+    imported = {obj.name: obj for obj in collection.all_objects}
+    for name, obj in objects.items():
+        if name in imported and imported[name].name == name:
+            imported[name].name = f"{name} Shape"
+        obj.name = name
+
+
+class _Made:
+    """Finds the object that the importer made of a prim, by the names along their paths."""
+
+    def __init__(self, stage: Any, collection: Collection) -> None:
+        self._objects = {self._place_of(obj): obj for obj in collection.all_objects}
+        # The importer leaves out a root that Blender added, unless it has been moved.
+        self._skipped = {
+            prim.GetName()
+            for prim in stage.GetPseudoRoot().GetChildren()
+            if prim.GetCustomDataByKey("Blender:generated")
+            and not pxr().UsdGeom.Xformable(prim).GetOrderedXformOps()
+        }
+
+    def at(self, prim: Any) -> Object | None:
+        names = [name[:_NAME_KEPT] for name in str(prim.GetPath()).split("/")[1:]]
+        return self._objects.get(tuple(names[names[0] in self._skipped :]))
+
+    def at_or_above(self, prim: Any) -> Object | None:
+        while not prim.IsPseudoRoot() and self.at(prim) is None:
+            prim = prim.GetParent()
+        return self.at(prim)
+
+    def _place_of(self, obj: Object) -> tuple[str, ...]:
+        name = re.sub(r"\.\d{3,}$", "", obj.name)[:_NAME_KEPT]
+        return (*self._place_of(obj.parent), name) if obj.parent else (name,)
 
 
 class _Content:
@@ -83,6 +125,7 @@ class _Content:
         self._time = usd.Usd.TimeCode(stage.GetStartTimeCode())
         self._transforms = usd.UsdGeom.XformCache(self._time)
         self.lights: list[tuple[Any, Light]] = []
+        self.further_lamps: list[Any] = []
         self.names: list[tuple[Any, str]] = []
         self.layers: list[tuple[Any, dict[str, str]]] = []
         self._left_out: list[str] = []
@@ -125,6 +168,7 @@ class _Content:
                 self._simplified.append(prim.GetName())
             return found.replace(name=prim.GetName())
         if (record := annotations.read_light(text)) is None:
+            self.further_lamps.append(prim)
             return None
         written = nearest(annotations.resolved(record, shared))
         implied: Any = from_inputs(

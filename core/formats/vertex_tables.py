@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import located
 from ..lights import LightDocument
 from ..scene import Mesh, Node, Scene
 from ..wording import counted
@@ -39,11 +40,14 @@ class _Table:
 
 def read_scene(path: Path) -> Scene:
     """The points of a CSV file. Blender reads PLY."""
+    lights = read_lights_beside(path)
+    with located(path), path.open("rb") as file:
+        if lights and len(file.read(1 << 16).splitlines()) == 1:
+            return Scene(lights)  # a scene without meshes leaves only the header
     points, normals = read_points(path)
     empty = np.empty(0, np.int32)
     notes = ["Read the positions alone: points without faces hold no normals"] * bool(normals.any())
-    return Scene(
-        read_lights_beside(path), [Node(path.stem, mesh=Mesh(points, empty, empty))], {}, notes
+    return Scene(lights, [Node(path.stem, mesh=Mesh(points, empty, empty))], {}, notes
     )
 
 

@@ -1,0 +1,123 @@
+
+import bpy
+import numpy as np
+import pytest
+from support.scenes import add_grid, add_light, add_native_light, colors, scene_lights
+
+from drm_lights import Flashing, Infinite, Lobe, Positional, Spot, VrmlSpot
+from drm_lights.addon.exchange.files import open_scene, save_scene
+from drm_lights.addon.exchange.usd_lights import pxr
+
+FOREIGN = """#usda 1.0
+(
+    metersPerUnit = 0.01
+    upAxis = "Y"
+)
+def Xform "World" {
+    double3 xformOp:translate = (100, 0, 0)
+    uniform token[] xformOpOrder = ["xformOp:translate"]
+    def Mesh "Floor" {
+        point3f[] points = [(0, 0, 0), (0, 0, 100), (100, 0, 0)]
+        int[] faceVertexCounts = [3]
+        int[] faceVertexIndices = [0, 1, 2]
+    }
+    def SphereLight "Spot" (prepend apiSchemas = ["ShapingAPI"]) {
+        float inputs:intensity = 1000
+        float inputs:exposure = 2
+        float inputs:radius = 10
+        color3f inputs:color = (1, 0.5, 0)
+        float inputs:shaping:cone:angle = 20
+        double3 xformOp:translate = (0, 300, 0)
+        uniform token[] xformOpOrder = ["xformOp:translate"]
+    }
+    def SphereLight "Old" {
+        color3f color = (0, 1, 0)
+        token visibility = "invisible"
+    }
+    def DistantLight "Sun" {}
+    def RectLight "Panel" {}
+    def DomeLight "Sky" {
+        float inputs:intensity = 0.25
+    }
+    def PortalLight "Window" {}
+}
+"""
+
+
+def prims_of(stage, kind):
+    return [prim for prim in stage.Traverse() if prim.GetTypeName() == kind]
+
+
+@pytest.mark.parametrize("suffix", [".usda", ".usdc", ".usdz", ".usd"])
+def test_usd_itself_finds_the_light_and_the_bake(scene, tmp_path, suffix):
+    usd = pxr()
+    add_grid()
+    add_light(Infinite(intensity=0.5))
+    lobe = Lobe(horizontal_width=40, vertical_width=40)
+    add_light(Spot(lobe=lobe, location=(1, 2, 3), direction=(1, 0, 0), diffuse_color=(1, 0.5, 0)))
+    bpy.ops.drm_lights.bake()
+    notes = save_scene(tmp_path / f"scene{suffix}")
+    stage = usd.Usd.Stage.Open(str(tmp_path / f"scene{suffix}"))
+    (spot,), (mesh,) = prims_of(stage, "SphereLight"), prims_of(stage, "Mesh")
+    assert usd.UsdLux.ShapingAPI(spot).GetShapingConeAngleAttr().Get() == 20
+    assert usd.UsdLux.LightAPI(spot).GetColorAttr().Get() == (1, 0.5, 0)
+    world = usd.UsdGeom.XformCache().GetLocalToWorldTransform(spot)
+    assert tuple(world.Transform((0, 0, -1))) == pytest.approx((2, 2, 3), abs=1e-5)
+    np.testing.assert_allclose(usd.UsdGeom.Mesh(mesh).GetDisplayColorAttr().Get(), 0.5)
+    assert len(prims_of(stage, "DistantLight")) == 1
+    assert "linear" in " ".join(notes) and "lose the radius" in " ".join(notes)
+
+
+@pytest.mark.parametrize("kind", ["POINT", "SUN"])
+def test_brightness_agrees_with_blenders_own_exporter_and_importer(scene, tmp_path, kind):
+    add_native_light(kind, energy=100)
+    (before,) = scene_lights()
+    save_scene(tmp_path / "ours.usda")
+    bpy.ops.wm.usd_export(filepath=str(tmp_path / "own.usda"), convert_world_material=False)
+    open_scene(tmp_path / "own.usda")
+    assert scene_lights().lights[0].intensity == pytest.approx(before.intensity, rel=1e-5)
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.ops.wm.usd_import(filepath=str(tmp_path / "ours.usda"))
+    assert [lamp.energy for lamp in bpy.data.lights] == pytest.approx([100], rel=1e-5)
+
+
+def test_the_import_follows_edits_made_elsewhere(scene, tmp_path):
+    usd = pxr()
+    add_grid()
+    add_light(Spot(name="Spot", location=(0, 0, 3), radius=25, behaviors=[Flashing()]))
+    bpy.ops.drm_lights.bake()
+    save_scene(path := tmp_path / "scene.usda")
+    stage = usd.Usd.Stage.Open(str(path))
+    usd.UsdGeom.Xformable(stage.GetDefaultPrim()).AddTranslateOp().Set((5, 0, 0))
+    intensity = usd.UsdLux.LightAPI(prims_of(stage, "SphereLight")[0]).GetIntensityAttr()
+    intensity.Set(intensity.Get() / 2)
+    stage.Save()
+    open_scene(path)
+    (spot,) = scene_lights()
+    assert (*spot.location, spot.intensity, spot.radius) == pytest.approx((5, 0, 3, 0.5, 25))
+    assert (spot.name, spot.behaviors) == ("Spot", (Flashing(),))
+    assert bpy.data.objects["Ground"].data.color_attributes.keys() == ["drm_light"]
+    assert colors(bpy.data.objects["Ground"]).min() > 0
+
+
+def test_anothers_lights_follow_the_axes_and_units_of_the_stage(scene, tmp_path):
+    (tmp_path / "foreign.usda").write_text(FOREIGN)
+    notes = open_scene(tmp_path / "foreign.usda")
+    lights = {light.name: light for light in scene_lights()}
+    assert {name: type(light) for name, light in lights.items()} == {
+        "Spot": VrmlSpot,
+        "Old": Positional,
+        "Sun": Infinite,
+        "Panel": VrmlSpot,
+        "Sky": Infinite,
+    }
+    spot = lights["Spot"]
+    assert (*spot.location, *spot.direction) == pytest.approx((1, 0, 3, 0, 1, 0), abs=1e-5)
+    assert (spot.cut_off_angle, spot.diffuse_color) == (20, (1, 0.5, 0))
+    # A sphere of radiance L and radius r gives L (r / d)^2 on a white surface that faces it.
+    assert spot.intensity == pytest.approx(4000 * 0.1**2, rel=1e-5)
+    assert (lights["Old"].diffuse_color, lights["Old"].active_light_value) == ((0, 1, 0), False)
+    assert (lights["Sky"].ambient_color, lights["Sky"].intensity) == ((1, 1, 1), 0.25)
+    floor = bpy.data.objects["Floor"]
+    assert tuple(floor.matrix_world @ floor.data.vertices[1].co) == pytest.approx((1, -1, 0), abs=1e-5)
+    assert [note.split(": ")[1] for note in notes] == ["Window", "Panel"]
