@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from .core.formats.document import read_lights as read_lights
     from .core.formats.document import write_lights as write_lights
     from .core.lights import *  # noqa: F403
+    from .core.observing import *  # noqa: F403
     from .core.shading import *  # noqa: F403
 
 # Names load on first use, which keeps numba out of `--help` and out of Blender's start-up.
@@ -17,6 +18,8 @@ _MODULES = {
     ".core.lights": """BlendDirectional ColorIndex ConeDirectional Flashing Infinite InlineColor
         Light LightDocument LightPoint LightString Lobe Moving Omni Positional PyramidDirectional
         Rotating Source Spot Strobing Twinkling Volume VrmlSpot""",
+    ".core.observing": """Bearings Elevations Expectation Eye GlidePath Polyline observe
+        read_expectations verify write_expectations""",
     ".core.shading": "Rig illuminate light_at signal_at",
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}

@@ -74,13 +74,14 @@ def place_lights(
     parents |= {host.obj for host in hosts if not host.is_carrier}
     for obj in spare:
         obj.name = f".{obj.session_uid}"  # frees the name
+    homes = {obj: home for home in bpy.data.collections for obj in home.objects}
     carriers, replaced = [], {}
     for light, (host, is_carrier, is_animated) in zip(document, hosts, strict=True):
         is_scoping = host and (host.parent or host in parents) and _needs_the_root(light)
         if host and is_carrier and not is_scoping and _adopt(host, light, unit):
             carriers.append(host)
             continue
-        home = host.users_collection[0] if host and host.users_collection else collection
+        home = homes.get(host, collection)
         is_bare = host and is_carrier and host.type == "EMPTY" and not is_animated
         if host and is_bare and host not in parents and host not in replaced:
             host.name = f".{host.session_uid}"  # frees the name

@@ -1,6 +1,5 @@
 """USD through Blender's importer, with the lights read from the stage itself."""
 
-import math
 import re
 import shutil
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.types import Collection, Context, Object
+from mathutils import Matrix
 
 from ...core.errors import InputError, located
 from ...core.formats import annotations
@@ -47,7 +47,10 @@ def import_usd(context: Context, path: Path, collection: Collection) -> list[str
         apply_unit_conversion_scale=False,  # it misses the files that Blender itself wrote
     )
     made = _Made(stage, collection)
-    _scale(collection, content.unit / meters_per_unit(context.scene))
+    to_meters = np.diag([*[content.unit] * 3, 1])
+    if made.skipped_root:
+        to_meters = content.world_of(made.skipped_root)
+    _transform(collection, np.diag([*[1 / meters_per_unit(context.scene)] * 3, 1]) @ to_meters)
     for prim, names in content.layers:
         if (obj := made.at_or_above(prim)) and obj.type == "MESH":
             if all(name in obj.data.attributes for name in names):
@@ -68,11 +71,11 @@ def import_usd(context: Context, path: Path, collection: Collection) -> list[str
     return content.notes()
 
 
-def _scale(collection: Collection, scale: float) -> None:
+def _transform(collection: Collection, matrix: Any) -> None:
     roots = [obj for obj in collection.objects if obj.parent is None]
-    if roots and not math.isclose(scale, 1, rel_tol=1e-6):
+    if roots and not np.allclose(matrix, np.eye(4), atol=1e-6):
         parent = bpy.data.objects.new(collection.name, None)
-        parent.scale = (scale,) * 3
+        parent.matrix_basis = Matrix(matrix.tolist())
         collection.objects.link(parent)
         for obj in roots:
             obj.parent = parent
@@ -92,17 +95,15 @@ class _Made:
 
     def __init__(self, stage: Any, collection: Collection) -> None:
         self._objects = {self._place_of(obj): obj for obj in collection.all_objects}
-        # The importer leaves out a root that Blender added, unless it has been moved.
-        self._skipped = {
-            prim.GetName()
-            for prim in stage.GetPseudoRoot().GetChildren()
-            if prim.GetCustomDataByKey("Blender:generated")
-            and not pxr().UsdGeom.Xformable(prim).GetOrderedXformOps()
-        }
+        root = stage.GetDefaultPrim()
+        is_blenders = root and root.GetCustomDataByKey("Blender:generated")
+        self.skipped_root = root if is_blenders else None
+        """The importer leaves out a root that Blender added, with its transform."""
 
     def at(self, prim: Any) -> Object | None:
         names = [name[:_NAME_KEPT] for name in str(prim.GetPath()).split("/")[1:]]
-        return self._objects.get(tuple(names[names[0] in self._skipped :]))
+        is_below = self.skipped_root and names[0] == self.skipped_root.GetName()
+        return self._objects.get(tuple(names[1:] if is_below else names))
 
     def at_or_above(self, prim: Any) -> Object | None:
         while not prim.IsPseudoRoot() and self.at(prim) is None:
@@ -146,6 +147,10 @@ class _Content:
                     self.lights.append((prim, light))
         self.document = annotations.with_lights(shared, (light for _, light in self.lights))
 
+    def world_of(self, prim: Any) -> Any:
+        """In meters, with +Z up."""
+        return self._to_meters @ np.array(self._transforms.GetLocalToWorldTransform(prim)).T
+
     def notes(self) -> list[str]:
         found = {
             "Left out lights of a type that the DRM lacks": self._left_out,
@@ -154,9 +159,8 @@ class _Content:
         return [f"{words}: {listed(names)}" for words, names in found.items() if names]
 
     def _light(self, prim: Any, shared: LightDocument) -> Light | None:
-        world = self._to_meters @ np.array(self._transforms.GetLocalToWorldTransform(prim)).T
         kind, inputs = prim.GetTypeName(), read_inputs(prim, self._time)
-        found = from_inputs(kind, inputs, world, self.unit)
+        found = from_inputs(kind, inputs, self.world_of(prim), self.unit)
         if found is None:
             self._left_out.append(prim.GetName())
             return None

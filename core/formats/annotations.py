@@ -16,6 +16,7 @@ from ..lights import InlineColor, Light, LightDocument, LightPoint, Lobe, Source
 from ..lights.fields import Named, Text
 from ..lights.records import Record
 from .document import parse_json
+from .nearest import physical
 
 VERSION = 1
 
@@ -25,6 +26,8 @@ FURTHER_LAMP = json.dumps({"version": VERSION, "further_lamp": True})
 _LIGHT = LightDocument.FIELDS["lights"].item  # type: ignore[attr-defined]
 _POSE = ("location", "direction", "vertical_axis")
 _NOT_NATIVE = {*_POSE, "name", "behaviors", "control", "string"}
+_BEYOND_TYPE = {"name", "behaviors", "control", "apply_to_children", "attached_to"}
+_BEYOND_TYPE |= {"override_positional_lights", "override_infinite_lights"}
 _TOLERANCE = 1e-4  # files hold float32, or six digits
 
 
@@ -88,7 +91,8 @@ def follow_edits(record: Light, implied: Light, found: Light) -> Light:
     Where they agree, the result is `record` itself.
     """
     if type(found) is not type(implied):
-        return found.replace(name=record.name, behaviors=record.behaviors, control=record.control)
+        kept = _BEYOND_TYPE & found.FIELDS.keys() & record.FIELDS.keys()
+        return found.replace(**{name: getattr(record, name) for name in kept})
     edited = {
         name
         for name in found.FIELDS.keys() - _NOT_NATIVE
@@ -158,19 +162,23 @@ def _follow_motion(record: Light, implied: Light, found: Light) -> Light:
 def _translated(record: Any, implied: Any, found: Any, edited: set[str]) -> dict[str, Any]:
     """The edits of a point, spot or directional light, in the terms of the record's class."""
     changes: dict[str, Any] = {}
-    gain = found.intensity / implied.intensity if implied.intensity else None
-    if "intensity" in edited and gain is None:
-        # A format without a switch holds a light that is off as one without intensity.
-        changes |= {"active_light_value": True, "control": ""}
     if "cut_off_angle" in edited and "lobe" in record.FIELDS:
         scale = found.cut_off_angle / implied.cut_off_angle
         changes["lobe"] = Lobe(
             **{name: min(getattr(record.lobe, name) * scale, 360) for name in Lobe.FIELDS}
         )
+    gain = 1.0
+    if "intensity" in edited and implied.intensity:
+        gain = found.intensity / implied.intensity
+    elif "intensity" in edited:
+        # A format without a switch holds a light that is off as one without intensity.
+        changes |= {"active_light_value": True, "control": ""}
+        if isinstance(record, Source):
+            per_unit = record.replace(intensity=1, active_light_value=True)
+            changes["intensity"] = found.intensity / physical(per_unit).intensity
     if isinstance(record, LightPoint):
         return changes | _for_light_point(record, found, edited, gain)
-    if "intensity" in edited and gain is not None:
-        changes["intensity"] = record.intensity * gain
+    changes.setdefault("intensity", record.intensity * gain)
     if "diffuse_color" in edited and isinstance(record.diffuse_color, tuple):
         # The native color was scaled down to 1.
         peak = max(*record.diffuse_color, 1)
@@ -178,17 +186,15 @@ def _translated(record: Any, implied: Any, found: Any, edited: set[str]) -> dict
     return changes
 
 
-def _for_light_point(
-    record: LightPoint, found: Any, edited: set[str], gain: float | None
-) -> dict[str, Any]:
+def _for_light_point(record: LightPoint, found: Any, edited: set[str], gain: float) -> dict[str, Any]:
     changes: dict[str, Any] = {}
     primary, level = record.primary, record.primary.intensity_level
     if "diffuse_color" in edited:
         primary = InlineColor(color=found.diffuse_color, intensity_level=level)
-    if "intensity" in edited and gain is not None and record.candela_value:
+    if record.candela_value:
         changes["candela_value"] = record.candela_value * gain
-    elif "intensity" in edited:
-        primary = primary.replace(intensity_level=(level or 1) if gain is None else level * gain)
+    else:
+        primary = primary.replace(intensity_level=level * gain)
     if "radius" in edited:
         changes["light_extinguishing_range"] = found.radius
     return changes | {"primary": primary}

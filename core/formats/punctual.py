@@ -97,5 +97,5 @@ def world_matrices(nodes: Sequence[Any]) -> NDArray[np.float64]:
         if len(order) > len(nodes):
             break
     if len(order) != len(nodes):
-        raise InputError("its nodes do not form trees: one has two parents or is its own ancestor")
+        raise InputError("its nodes do not form trees: one is missing, shared or its own ancestor")
     return matrices

@@ -264,7 +264,7 @@ def test_anothers_spot_keeps_its_cone_range_and_candela(export, tmp_path):
         ({"type": "point", "range": -1}, {}, "node 1: radius"),
         ({"type": "point", "intensity": "bright"}, {}, "malformed"),
         ({"type": "point"}, {"children": [0]}, "its own ancestor"),
-        ({"type": "point"}, {"children": [7]}, "malformed"),
+        ({"type": "point"}, {"children": [7]}, "do not form trees"),
         ({"type": "point"}, {"extensions": {"DRM_lights": {"version": 2}}}, "newer DRM Lights"),
     ],
 )

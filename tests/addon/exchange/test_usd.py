@@ -2,7 +2,7 @@
 import bpy
 import numpy as np
 import pytest
-from support.scenes import add_grid, add_light, add_native_light, colors, scene_lights
+from support.scenes import add_grid, add_light, add_native_light, scene_lights
 
 from drm_lights import Flashing, Infinite, Lobe, Positional, Spot, VrmlSpot
 from drm_lights.addon.exchange.files import open_scene, save_scene
@@ -97,7 +97,7 @@ def test_the_import_follows_edits_made_elsewhere(scene, tmp_path):
     assert (*spot.location, spot.intensity, spot.radius) == pytest.approx((5, 0, 3, 0.5, 25))
     assert (spot.name, spot.behaviors) == ("Spot", (Flashing(),))
     assert bpy.data.objects["Ground"].data.color_attributes.keys() == ["drm_light"]
-    assert colors(bpy.data.objects["Ground"]).min() > 0
+    assert bpy.data.objects["Ground"].matrix_world.translation.x == 5
 
 
 def test_anothers_lights_follow_the_axes_and_units_of_the_stage(scene, tmp_path):
@@ -121,3 +121,14 @@ def test_anothers_lights_follow_the_axes_and_units_of_the_stage(scene, tmp_path)
     floor = bpy.data.objects["Floor"]
     assert tuple(floor.matrix_world @ floor.data.vertices[1].co) == pytest.approx((1, -1, 0), abs=1e-5)
     assert [note.split(": ")[1] for note in notes] == ["Window", "Panel"]
+
+
+def test_a_stage_that_blender_turned_to_y_up_comes_back_upright(scene, tmp_path):
+    add_grid(location=(1, 2, 3))
+    add_native_light("POINT", location=(1, 2, 5))
+    path = tmp_path / "own.usda"
+    bpy.ops.wm.usd_export(filepath=str(path), convert_orientation=True, convert_world_material=False)
+    open_scene(path)
+    (ground,) = (obj for obj in bpy.data.objects if obj.type == "MESH")
+    assert tuple(ground.matrix_world.translation) == pytest.approx((1, 2, 3), abs=1e-5)
+    assert scene_lights().lights[0].location == pytest.approx((1, 2, 5), abs=1e-5)

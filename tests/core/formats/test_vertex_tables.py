@@ -1,0 +1,52 @@
+import csv
+
+import numpy as np
+import pytest
+
+from drm_lights import LightDocument, Omni, read_lights
+from drm_lights.core.formats.kinds import write_scene
+from drm_lights.core.scene import Mesh, Node, Scene
+
+
+def roof(name="Roof", matrix=None):
+    """Two flat triangles that share an edge, baked to 0.5 and to 2."""
+    positions = np.array([(0, 0, 0), (0, 1, 0), (-1, 0, 0), (0, 0, -1)], np.float64)
+    colors = np.repeat(np.float32([(0.5, 0.5, 0.5, 1), (2, 2, 2, 1)]), 3, axis=0)
+    mesh = Mesh(positions, np.int32([3, 3]), np.int32([0, 1, 2, 0, 3, 1]), colors=colors, is_baked=True)
+    node = Node(name, None, np.eye(4) if matrix is None else matrix, mesh)
+    return Scene(LightDocument.of(Omni(name="Beacon")), [node])
+
+
+def read_ply(path):
+    header, body = path.read_bytes().split(b"end_header\n")
+    lines = [line.split() for line in header.decode().splitlines()]
+    types = [(w[2], {"float": "<f4", "uchar": "u1"}[w[1]]) for w in lines if w[0] == "property" and w[1] != "list"]
+    count = next(int(words[2]) for words in lines if words[:2] == ["element", "vertex"])
+    vertices = np.frombuffer(body, types, count)
+    return vertices, np.frombuffer(body, [("n", "u1"), ("rows", "<u4", 3)], offset=vertices.nbytes)
+
+
+def test_ply_holds_srgb_bytes_and_linear_values(tmp_path):
+    notes = " ".join(write_scene(roof(), tmp_path / "roof.ply"))
+    vertices, faces = read_ply(tmp_path / "roof.ply")
+    assert len(vertices) == 6  # the shared edge has two values
+    assert vertices["red"][faces["rows"]].tolist() == [[188] * 3, [255] * 3]
+    assert vertices["drm_light_r"][faces["rows"]].tolist() == [[0.5] * 3, [2] * 3]
+    assert "sRGB" in notes and "Clipped 9" in notes
+    assert read_lights(tmp_path / "roof.ply.lights.json") == roof().lights
+
+
+def test_a_mirrored_object_keeps_its_outside(tmp_path):
+    write_scene(roof(matrix=np.diag([-1.0, 1, 1, 1])), tmp_path / "roof.ply")
+    vertices, faces = read_ply(tmp_path / "roof.ply")
+    a, b, c = (np.array(vertices[["x", "y", "z"]][row].tolist()) for row in faces["rows"][0])
+    assert np.cross(b - a, c - a).tolist() == [0, 0, 1]
+    assert vertices["nz"][faces["rows"][0]].tolist() == [1, 1, 1]
+
+
+@pytest.mark.parametrize(("name", "cell"), [("=SUM(A1)", "'=SUM(A1)"), ('5%, "a"', '5%, "a"')])
+def test_csv_has_the_columns_of_a_probe_and_names_stay_text(tmp_path, name, cell):
+    write_scene(roof(name), tmp_path / "roof.csv")
+    rows = list(csv.DictReader((tmp_path / "roof.csv").read_text().splitlines()))
+    assert sorted((row["nz"], row["light_g"]) for row in rows) == [("0", "2")] * 3 + [("1", "0.5")] * 3
+    assert {row["object"] for row in rows} == {cell}
