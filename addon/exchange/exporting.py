@@ -8,6 +8,7 @@ from bpy.types import Context, Object
 from numpy.typing import NDArray
 
 from ...core.lights import Source
+from ...core.wording import listed
 from ..scene.reading import scene_lights
 from ..scene.survey import Placement, Survey
 from .bakes import baked_layers
@@ -29,6 +30,10 @@ class Exported:
             n for light in self.document if isinstance(light, Source) for n in light.attached_to
         }
         self.aggregates = [placement for placement in survey.placements if placement.name in names]
+        if hidden := (names & set(survey.parents.values())) - {p.name for p in self.aggregates}:
+            self.notes.append(
+                f"Scopes are lost at objects that are not rendered: {listed(sorted(hidden))}"
+            )
         self.layers: dict[Object, list[str]] = {}
         self.has_paint = False
         self.faceless: set[Object] = set()
@@ -60,5 +65,5 @@ class NodeFinder:
         copies = self._copies.get(source, [])
         if len(copies) < 2:
             return copies[0] if copies else None
-        offsets = self._locations[copies] - placement.matrix.translation
+        offsets = self._locations[copies] - np.array(placement.matrix.translation)
         return int(copies[np.abs(offsets).sum(axis=1).argmin()])

@@ -13,8 +13,9 @@ from ...core.formats.document import write_lights
 from ...core.formats.kinds import kind_of, read_scene, write_scene
 from ...core.formats.staging import texture_folder
 from ..bake.stand_ins import generated_objects, unmuted
+from ..scene.carriers import carries_light
 from ..scene.modes import object_mode
-from ..scene.native import RENDER_LIGHT
+from ..scene.native import is_native
 from ..scene.reading import SceneLights, scene_lights
 from ..scene.survey import Survey
 from ..scene.visibility import as_rendered, set_until_exit
@@ -76,7 +77,7 @@ def save_scene(path: Path, unlit: bool = False) -> list[str]:
         with replacing(path) as temporary:
             run("wm.save_as_mainfile", temporary, copy=True, relative_remap=True)
         return []
-    with object_mode(context), _without_render_lights(context), as_rendered(context):
+    with object_mode(context), _as_exported(context), as_rendered(context):
         if kind.name == "gltf":
             return export_gltf(context, path, unlit)
         if kind.name == "usd":
@@ -94,9 +95,14 @@ def authored_lights(context: Context) -> SceneLights:
 
 
 @contextmanager
-def _without_render_lights(context: Context) -> Iterator[None]:
-    """They only repeat DRM lights for Cycles and EEVEE."""
+def _as_exported(context: Context) -> Iterator[None]:
+    """Hide the lights that repeat DRM lights for renders. Show groups, where scopes start."""
+    objects = list(context.scene.objects)
+    parents = {obj.parent for obj in objects}
     with ExitStack() as stack:
-        for obj in [obj for obj in context.scene.objects if RENDER_LIGHT in obj]:
-            set_until_exit(stack, obj, "hide_render", True)
+        for obj in objects:
+            if obj.type == "LIGHT" and not is_native(obj):
+                set_until_exit(stack, obj, "hide_render", True)
+            elif obj.type == "EMPTY" and obj in parents and obj.instance_type == "NONE":
+                set_until_exit(stack, obj, "hide_render", obj.hide_render and carries_light(obj))
         yield

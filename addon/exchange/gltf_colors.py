@@ -18,7 +18,7 @@ from .exporting import Exported
 UNLIT = "KHR_materials_unlit"
 
 _FLOAT = 5126
-_DTYPES = {5121: np.uint8, 5123: np.uint16, _FLOAT: np.float32}
+_DTYPES: dict[int, Any] = {5121: np.uint8, 5123: np.uint16, _FLOAT: np.float32}
 
 
 class BakedColors:
@@ -57,7 +57,7 @@ class BakedColors:
                 else:
                     old = None
                 _set_colors(attributes, _like(attributes[shown], clipped), old)
-                self._clipped += np.count_nonzero(colors > 1 + 1e-6)
+                self._clipped += int(np.count_nonzero(colors > 1 + 1e-6))
                 self._has_bake = True
 
     def finish(self, gltf: Any, unlit: bool) -> None:

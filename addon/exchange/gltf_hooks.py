@@ -18,8 +18,8 @@ def hooks_found() -> Iterator[None]:
     try:
         yield
     finally:
-        if entry := bpy.context.preferences.addons.get(_ROOT):
-            bpy.context.preferences.addons.remove(entry)
+        if _ROOT in (addons := bpy.context.preferences.addons):
+            addons.remove(addons[_ROOT])
 
 
 def register(undo: ExitStack) -> None:

@@ -89,8 +89,8 @@ class LightNodes:
             np.array([light.direction, light.vertical_axis, offset]) @ np.array(inverse).T
         ).tolist()
         local = light.replace_unchecked({"direction": direction, "vertical_axis": up})
-        w, x, y, z = Matrix(annotations.frame_of(local)[:3, :3].tolist()).to_quaternion()
-        node.translation, node.rotation = translation, [x, y, z, w]
+        turn = Matrix(annotations.frame_of(local)[:3, :3].tolist()).to_quaternion()
+        node.translation, node.rotation = translation, [turn.x, turn.y, turn.z, turn.w]
         node.scale = node.matrix = None
 
     def _add_native(self, node: Any, light: Source) -> None:

@@ -186,7 +186,9 @@ def _translated(record: Any, implied: Any, found: Any, edited: set[str]) -> dict
     return changes
 
 
-def _for_light_point(record: LightPoint, found: Any, edited: set[str], gain: float) -> dict[str, Any]:
+def _for_light_point(
+    record: LightPoint, found: Any, edited: set[str], gain: float
+) -> dict[str, Any]:
     changes: dict[str, Any] = {}
     primary, level = record.primary, record.primary.intensity_level
     if "diffuse_color" in edited:

@@ -23,14 +23,12 @@ from ..lights import (
     VrmlSpot,
 )
 from ..lights.colors import BLACK
+from ..observing.atmosphere import ASSUMED_CANDELA
 from ..wording import listed
 
 LUX_PER_UNIT = 683 * math.pi
 """The illuminance that bakes to 1, and so the candela of an intensity of 1 that falls with the
 square of the distance. It is Blender's own factor: 100 W are 5,435 cd."""
-
-UNKNOWN_CANDELA = 25.0
-"""For a light point that states none."""
 
 DIMMEST = 1e-5
 """A light without a range ends where it has fallen to this."""
@@ -148,7 +146,7 @@ def _of_point(light: Any) -> dict[str, Any]:
         # It lights surfaces with the color that they see, however far away they are.
         values |= {"intensity": level, "clamp_attenuation": False}
     else:
-        candela = light.candela_value or UNKNOWN_CANDELA
+        candela = light.candela_value or ASSUMED_CANDELA
         values |= INVERSE_SQUARE | {"intensity": level * candela / LUX_PER_UNIT}
     radius = light.light_extinguishing_range or unlimited_radius(values["intensity"])
     return values | {"radius": radius}

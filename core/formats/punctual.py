@@ -22,7 +22,7 @@ _NAMES = {light_class: name for name, light_class in _TYPES.items()}
 
 def to_punctual(nearest: Source) -> dict[str, Any]:
     light = physical(nearest)
-    values = {
+    values: dict[str, Any] = {
         "name": light.name,
         "type": _NAMES[type(light)],
         "color": light.diffuse_color,
@@ -84,7 +84,7 @@ def world_matrices(nodes: Sequence[Any]) -> NDArray[np.float64]:
         (2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)),
     ]
     scales = np.array([node.scale or (1, 1, 1) for node in nodes])
-    matrices[:, :3, :3] = np.moveaxis(turns, 2, 0) * scales[:, None]
+    matrices[:, :3, :3] = np.moveaxis(np.array(turns), 2, 0) * scales[:, None]
     matrices[:, :3, 3] = [node.translation or (0, 0, 0) for node in nodes]
     parents = parents_of(nodes)
     order = [index for index in range(len(nodes)) if index not in parents]

@@ -25,4 +25,4 @@ def to_srgb_bytes(colors: NDArray[Any]) -> NDArray[np.uint8]:
 
 def clipping_note(count: int) -> list[str]:
     advice = "bake with less exposure or a tone map to keep them"
-    return [f"Clipped {counted(int(count), 'color value')} above 1; {advice}"] if count else []
+    return [f"Clipped {counted(count, 'color value')} above 1; {advice}"] if count else []

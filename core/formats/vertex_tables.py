@@ -5,6 +5,7 @@ import io
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,8 +48,7 @@ def read_scene(path: Path) -> Scene:
     points, normals = read_points(path)
     empty = np.empty(0, np.int32)
     notes = ["Read the positions alone: points without faces hold no normals"] * bool(normals.any())
-    return Scene(lights, [Node(path.stem, mesh=Mesh(points, empty, empty))], {}, notes
-    )
+    return Scene(lights, [Node(path.stem, mesh=Mesh(points, empty, empty))], {}, notes)
 
 
 def read_lights_beside(path: Path) -> LightDocument:
@@ -77,7 +77,7 @@ def _table(node: Node, mesh: Mesh) -> _Table:
         layers = {"drm_light": mesh.colors}
     corners, linear = mesh.corner_vertices, node.world_from_local[:3, :3]
     positions = mesh.positions @ linear.T + node.world_from_local[:3, 3]
-    values = [np.zeros((len(positions), 3), np.float32), mesh.colors, *layers.values()]
+    values: list[Any] = [np.zeros((len(positions), 3), np.float32), mesh.colors, *layers.values()]
     if len(corners):
         values[0] = _flat_normals(mesh) if mesh.normals is None else mesh.normals
         source, corners, vertices = _split(
@@ -91,7 +91,7 @@ def _table(node: Node, mesh: Mesh) -> _Table:
             corners = corners[mirrors - np.arange(len(corners))]
     normals = values[0] @ np.linalg.pinv(linear)
     normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
-    rgb = {name: v[:, :3] for name, v in zip(layers, values[2:], strict=True)}  # type: ignore[index]
+    rgb = {name: v[:, :3] for name, v in zip(layers, values[2:], strict=True)}
     return _Table(node.name, positions, normals, values[1], rgb, mesh.face_sizes, corners)
 
 
@@ -193,5 +193,5 @@ def _write_ply(tables: list[_Table], layers: list[str], path: Path) -> list[str]
             file.write(words.view(np.uint8)[kept.ravel()].tobytes())
             first_row += len(table.positions)
     spaces = "Colors are sRGB bytes" + ", with the linear values beside them" * bool(layers)
-    clipped = sum(np.count_nonzero(values[:, :3] > 1) for values in colors)
+    clipped = sum(int(np.count_nonzero(values[:, :3] > 1)) for values in colors)
     return [spaces, *clipping_note(clipped)] if colors else []

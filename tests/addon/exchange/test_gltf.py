@@ -7,16 +7,6 @@ import jsonschema
 import numpy as np
 import pytest
 import referencing
-from support.exchange import Gltf, assert_same_probe, gltf_errors
-from support.lights import random_lights
-from support.scenes import (
-    add_box,
-    add_grid,
-    add_light,
-    add_native_light,
-    colors,
-    scene_lights,
-)
 
 from drm_lights import (
     ConeDirectional,
@@ -37,6 +27,16 @@ from drm_lights.addon.exchange.files import import_scene, open_scene, save_scene
 from drm_lights.addon.scene.native import RENDER_LIGHT
 from drm_lights.addon.scene.writing import add_document
 from drm_lights.core.formats.document import schema
+from support.exchange import Gltf, assert_same_probe, gltf_errors
+from support.lights import random_lights
+from support.scenes import (
+    add_box,
+    add_grid,
+    add_light,
+    add_native_light,
+    colors,
+    scene_lights,
+)
 
 SCHEMA = Path(__file__).parents[3] / "docs" / "DRM_lights.schema.json"
 FORTY = Lobe(horizontal_width=40, vertical_width=40)
@@ -68,7 +68,9 @@ def show_in_material(obj, layer):
     material.use_nodes = True
     node = material.node_tree.nodes.new("ShaderNodeVertexColor")
     node.layer_name = layer
-    material.node_tree.links.new(node.outputs[0], material.node_tree.nodes["Principled BSDF"].inputs[0])
+    material.node_tree.links.new(
+        node.outputs[0], material.node_tree.nodes["Principled BSDF"].inputs[0]
+    )
 
 
 def paint(obj):
@@ -111,7 +113,9 @@ def test_the_validator_finds_no_error(scene, export, name, unlit):
     assert "extensionsRequired" not in written.json
     assert "Clipped" in written.notes
     for primitive in written.primitives if unlit else ():
-        assert "KHR_materials_unlit" in written.json["materials"][primitive["material"]]["extensions"]
+        assert (
+            "KHR_materials_unlit" in written.json["materials"][primitive["material"]]["extensions"]
+        )
 
 
 def test_the_extension_follows_its_schema(scene, export):
@@ -123,8 +127,14 @@ def test_the_extension_follows_its_schema(scene, export):
     documents = referencing.Resource.from_contents(schema())
     registry = referencing.Registry().with_resource("lights.schema.json", documents)
     ours = json.loads(SCHEMA.read_text())
-    for place, owners in {"root": [content], "node": content["nodes"], "mesh": content["meshes"]}.items():
-        judge = jsonschema.Draft202012Validator(ours | {"$ref": f"#/$defs/{place}"}, registry=registry)
+    for place, owners in {
+        "root": [content],
+        "node": content["nodes"],
+        "mesh": content["meshes"],
+    }.items():
+        judge = jsonschema.Draft202012Validator(
+            ours | {"$ref": f"#/$defs/{place}"}, registry=registry
+        )
         for owner in owners:
             judge.validate(owner["extensions"]["DRM_lights"])
         assert not judge.is_valid({"version": 1, "light": {"class": "torch"}})
@@ -147,7 +157,9 @@ def test_blenders_exporter_keeps_the_paint_that_a_material_shows(scene, tmp_path
     paint(baked_grid(0.2, materials=1))
     bpy.ops.export_scene.gltf(filepath=str(tmp_path / "own.glb"))
     written = Gltf(tmp_path / "own.glb")
-    np.testing.assert_allclose(written.values(written.primitives[0], "COLOR_0")[:, 0], 0.75, rtol=1e-4)
+    np.testing.assert_allclose(
+        written.values(written.primitives[0], "COLOR_0")[:, 0], 0.75, rtol=1e-4
+    )
 
 
 def test_cone_candela_range_and_direction_are_native(export):
@@ -182,7 +194,9 @@ def test_blenders_own_exporter_and_importer_carry_the_lights(scene, tmp_path, op
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     bpy.ops.import_scene.gltf(filepath=str(path))
     if "export_yup" in options:  # the importer turns such a file, and the lights with it
-        before = [light.transformed([(1, 0, 0, 0), (0, 0, -1, 0), (0, 1, 0, 0)]) for light in before]
+        before = [
+            light.transformed([(1, 0, 0, 0), (0, 0, -1, 0), (0, 1, 0, 0)]) for light in before
+        ]
     assert_same_probe(before, scene_lights())
 
 
@@ -286,7 +300,7 @@ def test_a_failed_export_keeps_the_earlier_files(export, tmp_path, monkeypatch):
 
 
 def test_the_public_samples_bring_their_lights_and_meshes(scene, samples):
-    paths = [path for path in (samples / "gltf").rglob("*.gl*")]
+    paths = list((samples / "gltf").rglob("*.gl*"))
     assert paths
     for path in paths:
         content = Gltf(path).json
@@ -299,7 +313,11 @@ def test_the_public_samples_bring_their_lights_and_meshes(scene, samples):
         open_scene(path)
         classes = {"point": "positional", "spot": "vrml_spot", "directional": "infinite"}
         found = scene_lights()
-        assert sorted(light.CLASS for light in found) == sorted(classes[x["type"]] for x in expected), path
+        assert sorted(light.CLASS for light in found) == sorted(
+            classes[x["type"]] for x in expected
+        ), path
         candela = sorted(light.intensity * 683 * math.pi for light in found)
         assert candela == pytest.approx(sorted(x.get("intensity", 1) for x in expected), rel=1e-5)
-        assert sum(obj.type == "MESH" for obj in bpy.data.objects) == sum("mesh" in n for n in nodes)
+        assert sum(obj.type == "MESH" for obj in bpy.data.objects) == sum(
+            "mesh" in n for n in nodes
+        )

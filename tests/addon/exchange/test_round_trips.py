@@ -5,20 +5,6 @@ import math
 import bpy
 import numpy as np
 import pytest
-from support.exchange import assert_same_probe
-from support.lights import random_lights
-from support.scenes import (
-    add_box,
-    add_collection,
-    add_grid,
-    add_light,
-    add_mesh,
-    add_native_light,
-    add_object,
-    colors,
-    displayed,
-    scene_lights,
-)
 
 from drm_lights import (
     ColorIndex,
@@ -36,6 +22,20 @@ from drm_lights import (
 )
 from drm_lights.addon.exchange.files import import_scene, open_scene, save_scene
 from drm_lights.addon.scene.writing import add_document
+from support.exchange import assert_same_probe
+from support.lights import random_lights
+from support.scenes import (
+    add_box,
+    add_collection,
+    add_grid,
+    add_light,
+    add_mesh,
+    add_native_light,
+    add_object,
+    colors,
+    displayed,
+    scene_lights,
+)
 
 SCENES = [".glb", ".gltf", ".usda", ".usdz", ".x3d", ".wrl", ".flt"]
 TABLES = [".ply", ".csv"]
@@ -59,8 +59,6 @@ def trip(scene, tmp_path, suffix):
 
 def by_name(document):
     return {light.name: light for light in document}
-
-
 
 
 @each_format
@@ -102,7 +100,9 @@ def test_strings_tables_and_control_links_survive(scene, trip):
 @each_format
 @pytest.mark.parametrize("scale", [(1, 1, 1), (2, -1, 0.5)])
 def test_a_rolled_spot_under_a_turned_parent_keeps_its_frame_and_radius(scene, trip, scale):
-    spot = add_light(Spot(name="Spot", radius=25, lobe=Lobe(horizontal_width=70, vertical_width=20)))
+    spot = add_light(
+        Spot(name="Spot", radius=25, lobe=Lobe(horizontal_width=70, vertical_width=20))
+    )
     spot.rotation_euler, spot.location = (1.0, 0, math.radians(30)), (1, 2, 3)
     spot.parent = add_box("Mast", rotation_euler=(0.3, 0.5, 2), location=(4, 0, 1), scale=scale)
     (before,) = scene_lights()
@@ -113,7 +113,7 @@ def test_a_rolled_spot_under_a_turned_parent_keeps_its_frame_and_radius(scene, t
 
 @each_scene
 def test_hierarchy_and_scope_give_the_same_bake(scene, trip):
-    house = add_object("Old house", location=(10, 0, 0), rotation_euler=(0, 0, 1))
+    house = add_object("Old house", location=(10, 0, 0), rotation_euler=(0, 0, 1), hide_render=True)
     add_grid("Floor 1", parent=house)
     add_grid("Yard")
     shed = add_grid("Shed", location=(-10, 0, 0))
@@ -128,7 +128,9 @@ def test_hierarchy_and_scope_give_the_same_bake(scene, trip):
     assert bpy.data.objects["Bulb"].parent.name == "Old house"
     bpy.ops.drm_lights.bake()
     meshes = [obj for obj in bpy.data.objects if obj.type == "MESH"]
-    assert sorted(colors(obj).mean() for obj in meshes) == pytest.approx(sorted(before.values()), abs=1e-4)
+    assert sorted(colors(obj).mean() for obj in meshes) == pytest.approx(
+        sorted(before.values()), abs=1e-4
+    )
 
 
 @pytest.mark.parametrize("suffix", [*SCENES, ".ply"])
@@ -225,7 +227,12 @@ def test_a_packed_texture_goes_with_the_file(scene, trip, suffix):
     (ground,) = (obj for obj in bpy.data.objects if obj.type == "MESH")
     (texture,) = (n for n in ground.active_material.node_tree.nodes if n.type == "TEX_IMAGE")
     assert texture.image.pixels[:4] == pytest.approx((0, 1, 0, 1))
-    assert {tuple(corner.uv) for corner in ground.data.uv_layers[0].data} == {(0, 0), (1, 0), (1, 1), (0, 1)}
+    assert {tuple(corner.uv) for corner in ground.data.uv_layers[0].data} == {
+        (0, 0),
+        (1, 0),
+        (1, 1),
+        (0, 1),
+    }
 
 
 @pytest.mark.parametrize("suffix", [".glb", ".usdc", ".ply"])
@@ -260,7 +267,9 @@ def state():
 @each_format
 def test_a_refused_import_leaves_the_scene_as_it_was(scene, tmp_path, suffix):
     add_grid()
-    tables = LightDocument(variables={"hour": 1}, color_tables={"Air": [(1, 0, 0)]}, lights=[Omni()])
+    tables = LightDocument(
+        variables={"hour": 1}, color_tables={"Air": [(1, 0, 0)]}, lights=[Omni()]
+    )
     add_document(tables, scene, scene.collection)
     save_scene(path := tmp_path / f"scene{suffix}")
     scene.drm_lights.variables.clear()
@@ -294,6 +303,9 @@ def test_an_export_changes_nothing_and_leaves_no_stray_file(scene, tmp_path, suf
     before = state()
     save_scene(path := tmp_path / f"Scene{suffix.upper()}")
     assert (state(), ground.mode) == (before, "EDIT")
-    assert {file.name for file in tmp_path.iterdir()} - {"Scene.bin", f"{path.name}.lights.json"} == {path.name}
+    assert {file.name for file in tmp_path.iterdir()} - {
+        "Scene.bin",
+        f"{path.name}.lights.json",
+    } == {path.name}
     open_scene(path)
     assert len(scene_lights()) == 1

@@ -1,12 +1,11 @@
-
 import bpy
 import numpy as np
 import pytest
-from support.scenes import add_grid, add_light, add_native_light, scene_lights
 
 from drm_lights import Flashing, Infinite, Lobe, Positional, Spot, VrmlSpot
 from drm_lights.addon.exchange.files import open_scene, save_scene
 from drm_lights.addon.exchange.usd_lights import pxr
+from support.scenes import add_grid, add_light, add_native_light, scene_lights
 
 FOREIGN = """#usda 1.0
 (
@@ -119,7 +118,9 @@ def test_anothers_lights_follow_the_axes_and_units_of_the_stage(scene, tmp_path)
     assert (lights["Old"].diffuse_color, lights["Old"].active_light_value) == ((0, 1, 0), False)
     assert (lights["Sky"].ambient_color, lights["Sky"].intensity) == ((1, 1, 1), 0.25)
     floor = bpy.data.objects["Floor"]
-    assert tuple(floor.matrix_world @ floor.data.vertices[1].co) == pytest.approx((1, -1, 0), abs=1e-5)
+    assert tuple(floor.matrix_world @ floor.data.vertices[1].co) == pytest.approx(
+        (1, -1, 0), abs=1e-5
+    )
     assert [note.split(": ")[1] for note in notes] == ["Window", "Panel"]
 
 
@@ -127,7 +128,9 @@ def test_a_stage_that_blender_turned_to_y_up_comes_back_upright(scene, tmp_path)
     add_grid(location=(1, 2, 3))
     add_native_light("POINT", location=(1, 2, 5))
     path = tmp_path / "own.usda"
-    bpy.ops.wm.usd_export(filepath=str(path), convert_orientation=True, convert_world_material=False)
+    bpy.ops.wm.usd_export(
+        filepath=str(path), convert_orientation=True, convert_world_material=False
+    )
     open_scene(path)
     (ground,) = (obj for obj in bpy.data.objects if obj.type == "MESH")
     assert tuple(ground.matrix_world.translation) == pytest.approx((1, 2, 3), abs=1e-5)

@@ -1,5 +1,4 @@
 import pytest
-from support.lights import random_lights
 
 from drm_lights import (
     ColorIndex,
@@ -13,6 +12,7 @@ from drm_lights import (
 )
 from drm_lights.core.formats import annotations
 from drm_lights.core.formats.nearest import nearest, physical
+from support.lights import random_lights
 
 
 def edited(record, **changes):

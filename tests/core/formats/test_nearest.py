@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from support.lights import at_angles, random_lights
 
 from drm_lights import (
     ConeDirectional,
@@ -16,6 +15,7 @@ from drm_lights import (
     light_at,
 )
 from drm_lights.core.formats.nearest import further_lamps, losses, nearest, physical
+from support.lights import at_angles, random_lights
 
 
 def test_every_class_becomes_a_valid_plain_light_in_the_same_place():
@@ -40,9 +40,13 @@ def test_a_color_above_1_moves_into_the_intensity():
 @pytest.mark.parametrize(("radius", "distance"), [(100, 10), (4, 2)])
 @pytest.mark.parametrize("factors", [(1, 0, 0), (0, 0, 0), (0.1, 0.2, 0.01), (0, 0, 3)])
 @pytest.mark.parametrize("clamp", [False, True])
-def test_the_inverse_square_light_is_as_bright_at_the_stated_distance(radius, distance, factors, clamp):
+def test_the_inverse_square_light_is_as_bright_at_the_stated_distance(
+    radius, distance, factors, clamp
+):
     names = (f"{term}_attenuation_factor" for term in ("constant", "linear", "quadratic"))
-    light = Positional(radius=radius, clamp_attenuation=clamp, **dict(zip(names, factors, strict=True)))
+    light = Positional(
+        radius=radius, clamp_attenuation=clamp, **dict(zip(names, factors, strict=True))
+    )
     near, far = light_at(physical(light), [(distance / 2, 0, 0), (distance, 0, 0)])
     np.testing.assert_allclose([near / 4, far], light_at(light, [(distance, 0, 0)] * 2), rtol=1e-5)
 

@@ -12,7 +12,9 @@ def roof(name="Roof", matrix=None):
     """Two flat triangles that share an edge, baked to 0.5 and to 2."""
     positions = np.array([(0, 0, 0), (0, 1, 0), (-1, 0, 0), (0, 0, -1)], np.float64)
     colors = np.repeat(np.float32([(0.5, 0.5, 0.5, 1), (2, 2, 2, 1)]), 3, axis=0)
-    mesh = Mesh(positions, np.int32([3, 3]), np.int32([0, 1, 2, 0, 3, 1]), colors=colors, is_baked=True)
+    mesh = Mesh(
+        positions, np.int32([3, 3]), np.int32([0, 1, 2, 0, 3, 1]), colors=colors, is_baked=True
+    )
     node = Node(name, None, np.eye(4) if matrix is None else matrix, mesh)
     return Scene(LightDocument.of(Omni(name="Beacon")), [node])
 
@@ -20,7 +22,11 @@ def roof(name="Roof", matrix=None):
 def read_ply(path):
     header, body = path.read_bytes().split(b"end_header\n")
     lines = [line.split() for line in header.decode().splitlines()]
-    types = [(w[2], {"float": "<f4", "uchar": "u1"}[w[1]]) for w in lines if w[0] == "property" and w[1] != "list"]
+    types = [
+        (w[2], {"float": "<f4", "uchar": "u1"}[w[1]])
+        for w in lines
+        if w[0] == "property" and w[1] != "list"
+    ]
     count = next(int(words[2]) for words in lines if words[:2] == ["element", "vertex"])
     vertices = np.frombuffer(body, types, count)
     return vertices, np.frombuffer(body, [("n", "u1"), ("rows", "<u4", 3)], offset=vertices.nbytes)
@@ -48,5 +54,7 @@ def test_a_mirrored_object_keeps_its_outside(tmp_path):
 def test_csv_has_the_columns_of_a_probe_and_names_stay_text(tmp_path, name, cell):
     write_scene(roof(name), tmp_path / "roof.csv")
     rows = list(csv.DictReader((tmp_path / "roof.csv").read_text().splitlines()))
-    assert sorted((row["nz"], row["light_g"]) for row in rows) == [("0", "2")] * 3 + [("1", "0.5")] * 3
+    assert (
+        sorted((row["nz"], row["light_g"]) for row in rows) == [("0", "2")] * 3 + [("1", "0.5")] * 3
+    )
     assert {row["object"] for row in rows} == {cell}

@@ -1,9 +1,9 @@
 """The menus and file browsers, and Blender's own glTF exporter with the installed extension."""
 
 import bpy
-from support.scenes import add_grid, add_light, colors, scene_lights
 
 from drm_lights import Infinite, Spot
+from support.scenes import add_grid, add_light, colors, scene_lights
 
 
 def file_browser():
@@ -25,7 +25,10 @@ def scenario(ui):
         bpy.data.batch_remove([*bpy.data.objects])
         with ui.inside():
             bpy.ops.drm_lights.import_lights(filepath=str(ui.folder / name))
-        assert {light.name: type(light) for light in scene_lights()} == {"Sun": Infinite, "Spot": Spot}
+        assert {light.name: type(light) for light in scene_lights()} == {
+            "Sun": Infinite,
+            "Spot": Spot,
+        }
         assert abs(colors(bpy.data.objects["Ground"]) - 0.25).max() < 1e-3
 
     for menu in ("import", "export"):
