@@ -111,6 +111,9 @@ class Hooks:
     def gather_node_hook(self, node: Any, obj: Object | None, settings: dict[str, Any]) -> None:
         if self.job and isinstance(obj, Object):
             self.job.objects[id(node)] = obj.original
+            instances = (child for child in node.children if id(child) not in self.job.objects)
+            if obj.type != "MESH" and self.job.is_ours and any(child.mesh for child in instances):
+                node.mesh = None  # the surface of a curve or text is also its own instance
             is_repeat = carries_light(obj.original) or not is_native(obj.original)
             if self.job.is_ours or not self.with_natives or is_repeat:
                 node.extensions.pop(PUNCTUAL, None)

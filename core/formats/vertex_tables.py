@@ -43,7 +43,7 @@ def read_scene(path: Path) -> Scene:
     """The points of a CSV file. Blender reads PLY."""
     lights = read_lights_beside(path)
     with located(path), path.open("rb") as file:
-        if lights and len(file.read(1 << 16).splitlines()) == 1:
+        if lights_beside(path).exists() and len(file.read(1 << 16).splitlines()) == 1:
             return Scene(lights)  # a scene without meshes leaves only the header
     points, normals = read_points(path)
     empty = np.empty(0, np.int32)

@@ -258,6 +258,14 @@ def test_points_without_faces_are_written(scene, trip):
     assert [len(obj.data.vertices) for obj in bpy.data.objects if obj.type == "MESH"] == [3]
 
 
+@each_scene
+def test_text_is_written_once(scene, trip):
+    add_object("Sign", bpy.data.curves.new("Sign", "FONT")).data.body = "I"
+    trip()
+    meshes = [obj.data for obj in bpy.data.objects if obj.type == "MESH"]
+    assert sum(len(mesh.loop_triangles) for mesh in meshes) == 2
+
+
 def state():
     data, settings = bpy.data, bpy.context.scene.drm_lights
     groups = (data.objects, data.meshes, data.collections, data.materials, data.lights)
