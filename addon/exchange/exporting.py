@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+import bpy
 import numpy as np
 from bpy.types import Context, Object
 from numpy.typing import NDArray
@@ -35,7 +36,10 @@ class Exported:
                 f"Scopes are lost at objects that are not rendered: {listed(sorted(hidden))}"
             )
         self.layers: dict[Object, list[str]] = {}
-        self.has_paint = False
+        self.has_paint = any(
+            len(mesh.color_attributes) > len(baked_layers(mesh, context.scene))
+            for mesh in bpy.data.meshes
+        )
         self.faceless: set[Object] = set()
         for placement in survey.placements:
             if (mesh := placement.mesh) is not None:
@@ -44,10 +48,11 @@ class Exported:
                 self.has_paint |= len(mesh.color_attributes) > len(baked)
                 if mesh.vertices and not mesh.polygons:
                     self.faceless.add(placement.source)
+        solid = {p.source for p in survey.placements if p.mesh is not None and p.mesh.polygons}
         self.bare_strings = {
             placement.source
             for placement, light in zip(self.carriers, self.document, strict=True)
-            if light.string is not None and placement.source in self.faceless
+            if light.string is not None and placement.source not in solid
         }
         """Objects whose geometry only says where lamps stand."""
 

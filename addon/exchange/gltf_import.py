@@ -64,7 +64,7 @@ class Hooks:
         self.layers: dict[int, dict[str, str]] = {}
         self.document: LightDocument | None = None
         data = gltf.data
-        with self._reporting():
+        with self._reporting(gltf):
             if self.requested or EXTENSION in (data.extensions_used or ()):
                 self._read(data)
         if self.requested and self.requested.errors:
@@ -75,7 +75,7 @@ class Hooks:
 
     def gather_import_scene_after_nodes_hook(self, source: Any, scene: Any, gltf: Any) -> None:
         if self.document is not None:
-            with self._reporting():
+            with self._reporting(gltf):
                 self._place(gltf, self.document)
 
     def _read(self, data: Any) -> None:
@@ -167,17 +167,17 @@ class Hooks:
             vnodes[key].blender_object = heir
 
     @contextmanager
-    def _reporting(self) -> Iterator[None]:
-        """The importer only logs what a hook raises, which for our own import is not enough."""
+    def _reporting(self, gltf: Any) -> Iterator[None]:
+        """The importer would only print what a hook raises, and carry on."""
         try:
-            try:
-                yield
-            except (TypeError, LookupError, AttributeError) as error:
-                raise InputError(f"its nodes or lights are malformed: {error!r}") from error
-        except InputError as error:
-            if self.requested is None:
-                raise
-            self.requested.errors.append(error)
+            yield
+        except Exception as error:
+            cause = f"its nodes or lights are malformed: {error!r:.200}"
+            refusal = error if isinstance(error, InputError) else InputError(cause)
+            if self.requested:
+                self.requested.errors.append(refusal)
+            else:
+                gltf.log.warning(f"Left out the DRM lights: {refusal}", popup=True)
 
 
 def _animated_lights(data: Any) -> set[str]:

@@ -120,6 +120,8 @@ class _Content:
 
     def __init__(self, stage: Any) -> None:
         usd = pxr()
+        faults = stage.GetCompositionErrors() if hasattr(stage, "GetCompositionErrors") else ()
+        self._unreachable = [str(fault).strip()[:200] for fault in faults]
         self.unit = usd.UsdGeom.GetStageMetersPerUnit(stage)
         axes = Z_UP_FROM_Y_UP if usd.UsdGeom.GetStageUpAxis(stage) == "Y" else np.eye(4)
         self._to_meters = np.diag([*[self.unit] * 3, 1]) @ axes
@@ -153,6 +155,7 @@ class _Content:
 
     def notes(self) -> list[str]:
         found = {
+            "Left out what USD could not open": self._unreachable,
             "Left out lights of a type that the DRM lacks": self._left_out,
             "Lights lose their area, texture or IES profile": self._simplified,
         }

@@ -59,7 +59,9 @@ def from_punctual(values: Mapping[str, Any], world: NDArray[np.float64]) -> Sour
 def pose_of(world: NDArray[np.float64]) -> dict[str, Any]:
     """The fields of a light that shines along a matrix's -Z."""
     up, backward, location = world[:3, 1:].T.tolist()
-    length, height = math.hypot(*backward) or 1, math.hypot(*up) or 1
+    length, height = math.hypot(*backward), math.hypot(*up)
+    if not length * height:  # files hide a node by scaling it to nothing
+        return {"location": tuple(location)}
     return {
         "location": tuple(location),
         "direction": tuple(-value / length for value in backward),

@@ -321,3 +321,19 @@ def test_the_public_samples_bring_their_lights_and_meshes(scene, samples):
         assert sum(obj.type == "MESH" for obj in bpy.data.objects) == sum(
             "mesh" in n for n in nodes
         )
+
+
+def test_a_light_that_is_scaled_to_nothing_is_still_read(scene, tmp_path):
+    open_scene(foreign(tmp_path, {"type": "point"}, scale=[0, 0, 0], translation=[0, 2, 0]))
+    assert scene_lights().lights[0].location == pytest.approx((0, 0, 2))
+
+
+def test_blenders_importer_falls_back_on_the_native_light(scene, tmp_path):
+    newer = {"KHR_lights_punctual": {"light": 0}, "DRM_lights": {"version": 2}}
+    written = Gltf(foreign(tmp_path, {"type": "point"}, extensions=newer))
+    written.json["extensionsUsed"].append("DRM_lights")
+    written.save()
+    bpy.ops.import_scene.gltf(filepath=str(written.path))
+    assert [(obj.type, obj.drm_light.light_class) for obj in bpy.data.objects] == [
+        ("LIGHT", "NONE")
+    ]

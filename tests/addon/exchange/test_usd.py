@@ -135,3 +135,9 @@ def test_a_stage_that_blender_turned_to_y_up_comes_back_upright(scene, tmp_path)
     (ground,) = (obj for obj in bpy.data.objects if obj.type == "MESH")
     assert tuple(ground.matrix_world.translation) == pytest.approx((1, 2, 3), abs=1e-5)
     assert scene_lights().lights[0].location == pytest.approx((1, 2, 5), abs=1e-5)
+
+
+def test_a_missing_reference_is_listed(scene, tmp_path):
+    (tmp_path / "a.usda").write_text('#usda 1.0\ndef Xform "A" (references = @./gone.usda@) {}\n')
+    (note,) = open_scene(tmp_path / "a.usda")
+    assert "gone.usda" in note
