@@ -136,7 +136,7 @@ def _primitive(data: bytes, vertex_count: int) -> Indices:
     if kind == _POLYGON:
         return indices[None]
     if kind == _QUAD_STRIP:
-        return indices[np.arange(0, count - 3, 2)[:, None] + (0, 1, 3, 2)]
+        return indices[np.add.outer(np.arange(0, count - 3, 2), (0, 1, 3, 2))]
     triangles = np.arange(count - 2)[:, None] + np.arange(3)
     if kind == _FAN:
         triangles[:, 0] = 0

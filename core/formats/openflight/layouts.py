@@ -116,10 +116,13 @@ PUSH, POP = record(Op.PUSH), record(Op.POP)
 _ID = (4, "S8")
 
 METERS_PER_UNIT = {0: 1.0, 1: 1000.0, 4: 0.3048, 5: 0.0254, 8: 1852.0}
+ORIGIN = ("origin_latitude", "origin_longitude")
+"""Fields of the header, and the variables of the scene that hold them."""
 HEADER = Layout(
     Op.HEADER, 324, id=(4, "S8", b"db"), revision=(12, "i4", REVISION), multiplier=(60, "i2", 1),
-    units=(62, "u1"), flags=(64, "u4", bit(0) | bit(1)), projection=(92, "i4"),
+    units=(62, "u1"), flags=(64, "u4", bit(0) | bit(1)),
     vertex_storage=(126, "i2", 1), origin=(128, "i4", 100),
+    origin_latitude=(220, "f8"), origin_longitude=(228, "f8"),
 )  # fmt: skip
 
 ANIMATED = bit(1) | bit(6)

@@ -105,7 +105,7 @@ def lights_of(node: Lamps, name: str) -> Iterator[LightPoint]:
     look = node.look
     if not (np.isfinite(node.positions).all() and all(map(math.isfinite, look))):
         raise InputError("the light point holds a number that is not finite")
-    has_lobe = node.normals.any(axis=1) & (look.sides in (ONE_SIDED, TWO_SIDED))
+    has_lobe: Any = node.normals.any(axis=1) & (look.sides in (ONE_SIDED, TWO_SIDED))
     for rows in _alike(np.column_stack([node.colors, has_lobe])):
         color, is_aimed = int(node.colors[rows][0]), bool(has_lobe[rows][0])
         sides = [(name, 1, color, look.intensity)]

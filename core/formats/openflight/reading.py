@@ -71,7 +71,9 @@ class _Reader:
 
     def scene(self, root: Element) -> Scene:
         self._visit(root, _Place())
-        shared = LightDocument()
+        origin = {name: getattr(root.file.header, name) for name in layouts.ORIGIN}
+        is_placed = any(origin.values()) and all(abs(angle) <= 360 for angle in origin.values())
+        shared = LightDocument(variables=origin if is_placed else {})
         for file in self._loader.files.values():
             shared = shared.merged(file.shared)
         self._lights.sort(key=lambda placed: placed.order)
@@ -128,7 +130,7 @@ class _Reader:
         self._counts[name] = 0
         place.names.setdefault(stem, name)
         matrix = np.eye(4) if place.world_from_local is None else place.world_from_local.copy()
-        self._nodes.append(Node(name, place.node and place.node.name, matrix, mesh))
+        self._nodes.append(Node(name, place.node.name if place.node else None, matrix, mesh))
         return replace(place, node=self._nodes[-1])
 
     def _add_native(self, element: Element, native: Native, place: _Place) -> None:

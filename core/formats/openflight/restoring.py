@@ -17,7 +17,7 @@ from .layouts import LIGHT_SOURCE, LIGHT_SOURCE_ENTRY
 from .natives import Native, PlacedSource, foreign_lights
 from .points import Lamps, digest, lights_of, nodes_of
 
-Matrix = NDArray[np.float64]
+Matrix = NDArray[Any]
 
 _SLACK = 1e-4
 
@@ -93,7 +93,7 @@ def _source(
     light = moved(sources.read_native(*found, intensity), matrix)
     if type(light) is not type(implied):
         light = moved(sources.read_foreign(*found), matrix)
-    elif not native.intensity and light.diffuse_color != implied.diffuse_color:  # type: ignore[attr-defined]
+    elif not native.intensity and light.diffuse_color != implied.diffuse_color:
         record = record.replace(intensity=1.0)
     return follow_edits(record, implied, light)
 

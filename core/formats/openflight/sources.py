@@ -91,9 +91,9 @@ def read_foreign(node: SimpleNamespace, entry: SimpleNamespace, unit: float) -> 
     light = read_native(node, entry, unit)
     if not isinstance(light, Positional):
         return light
-    fall = max(*light.diffuse_color, *light.ambient_color, 1) / DIMMEST
-    radii = [(fall / factor) ** (1 / n) for n in (1, 2) if (factor := getattr(light, _FACTORS[n]))]
     values = {name: getattr(light, name) for name in Positional.FIELDS}
+    fall = max(*values["diffuse_color"], *values["ambient_color"], 1) / DIMMEST
+    radii = [(fall / factor) ** (1 / n) for n in (1, 2) if (factor := getattr(light, _FACTORS[n]))]
     values["radius"] = min([*radii, FARTHEST])
     if not isinstance(light, VrmlSpot):
         return Positional(**values)

@@ -94,7 +94,7 @@ def _add_materials(mesh: Mesh, looks: Indices, palettes: Palettes, finder: Finde
     # Neighbors mostly look alike, so only the first face of each run is looked at.
     firsts = np.flatnonzero(np.append(True, (looks[1:] != looks[:-1]).any(axis=1)))
     distinct, slots = np.unique(looks[firsts], axis=0, return_inverse=True)
-    materials = [_material(*look, palettes, finder) for look in distinct.tolist()]
+    materials = [_material(look, palettes, finder) for look in distinct.tolist()]
     if materials != [Material()]:
         mesh.materials = materials
     if len(materials) > 1:
@@ -102,9 +102,8 @@ def _add_materials(mesh: Mesh, looks: Indices, palettes: Palettes, finder: Finde
         mesh.face_materials = slots.ravel().astype(np.int32).repeat(runs)
 
 
-def _material(
-    index: int, texture: int, transparency: int, color: int, palettes: Palettes, finder: Finder
-) -> Material:
+def _material(look: list[int], palettes: Palettes, finder: Finder) -> Material:
+    index, texture, transparency, color = look
     rgba: Any = linear([color])[0].astype(float)
     rgba[3] = 1 - transparency / 0xFFFF
     name, path = "", None

@@ -35,7 +35,8 @@ def kept_behaviors(light: Light) -> list[Behavior]:
     """Those that one animation can hold: flashes that share a period, or else one rotation."""
     flashes = [b for b in light.behaviors if isinstance(b, Flashing | Strobing)]
     turns: list[Behavior] = [b for b in light.behaviors if isinstance(b, Rotating)]
-    return [b for b in flashes if b.period == flashes[0].period][: MOST_STEPS // 2] or turns[:1]
+    in_step: list[Behavior] = [b for b in flashes if b.period == flashes[0].period]
+    return in_step[: MOST_STEPS // 2 - 1] or turns[:1]
 
 
 def animation_of(light: Light) -> Animation | None:

@@ -57,7 +57,8 @@ class _Writer:
         self._fill(None, np.eye(4), 0)
         names = self._pools.material_names
         annotation = {"version": VERSION, "shared": shared_json(scene.lights), "materials": names}
-        header = layouts.HEADER.pack() + comment_records(SCENE, annotation)
+        origin = {name: scene.lights.variables.get(name, 0) for name in layouts.ORIGIN}
+        header = layouts.HEADER.pack(**origin) + comment_records(SCENE, annotation)
         self.records = [header, *self._pools.records(), PUSH, *self._definitions, *self._body, POP]
 
     def notes(self) -> list[str]:

@@ -1,0 +1,219 @@
+"""Files that others wrote."""
+
+import shutil
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import drm_lights as drm
+from drm_lights.core.formats.openflight import read_scene
+from drm_lights.core.shading import Rig
+from support.lights import at_angles
+from support.openflight import (
+    SQUARE,
+    database,
+    definition,
+    external,
+    face,
+    group,
+    instance,
+    light_point,
+    listing,
+    osgconv,
+    record,
+    shift,
+    under,
+    vertex,
+)
+
+RED_FIRST = record(32, 4228, (132, "2I", 0xFF, 0xFF00))
+INDEXED = ((44, "I", 0), (68, "i", 127))
+
+
+def meshes(scene):
+    return [node for node in scene.nodes if node.mesh]
+
+
+def world_corners(scene):
+    return np.concatenate(
+        [
+            n.mesh.positions[n.mesh.corner_vertices] @ n.world_from_local[:3, :3].T
+            + n.world_from_local[:3, 3]
+            for n in meshes(scene)
+        ]
+    )
+
+
+@pytest.mark.parametrize(("name", "face_count"), [("tank.FLT", 957), ("ddg-51.flt", 6996)])
+def test_public_models_have_the_geometry_that_openscenegraph_finds(samples, path, name, face_count):
+    scene = read_scene(shutil.copy(samples / "flt" / name, path))
+    lines = osgconv(path, ".obj").read_text().splitlines()
+    theirs = np.array([line.split()[1:] for line in lines if line.startswith("v ")], float)
+    ours = world_corners(scene)
+    for corner in ours[:: len(ours) // 200]:
+        assert np.abs(theirs - corner).max(axis=1).min() < 1e-5 * np.abs(corner).max() + 1e-4
+    assert_allclose(np.ptp(ours, axis=0), np.ptp(theirs, axis=0), rtol=1e-4)
+    words = " ".join(scene.notes).replace(",", "").split()
+    left_out = sum(int(word[1:-1]) for word in words if word.startswith("("))
+    assert sum(len(node.mesh.face_sizes) for node in meshes(scene)) + left_out == face_count
+    assert not len(scene.lights)
+    assert any(m.texture for node in meshes(scene) for m in node.mesh.materials)
+
+
+@pytest.mark.parametrize("name", ["probe.flt", "osg_written.flt"])
+def test_sample_lights(samples, name):
+    front, back, inline, spot, sun = read_scene(samples / "flt/synthetic" / name).lights
+    assert (front.location, inline.location, spot.location) == (
+        (11, 22, 33),
+        (14, 25, 36),
+        (17, 28, 39),
+    )
+    assert (front.primary.color, back.primary.color) == ((0, 1, 0), (1, 0, 0))
+    assert (front.direction, back.direction) == ((0, 1, 0), (0, -1, 0))
+    widths = front.lobe.horizontal_width, front.lobe.vertical_width, spot.lobe.horizontal_width
+    assert_allclose(widths, (40, 10, 50), atol=1e-3)
+    assert_allclose(front.vertical_axis[0], np.sin(np.radians(15)), atol=1e-5)
+    assert (front.behaviors[0].delay, type(spot), type(sun)) == (0.25, drm.Spot, drm.Infinite)
+
+
+def test_units_instances_and_replication(path):
+    row = shift(10) + record(60, 8, (4, "h", 2))
+    post = definition(7, face(0, 1, 2), light_point(1))
+    nodes = group("Row", instance(7), after=row), light_point(0, after=row)
+    scene = read_scene(database(path, post, *nodes, units=4))
+    assert_allclose(world_corners(scene)[1::3, 0] / 0.3048, (1, 11, 21))
+    assert len({node.mesh for node in meshes(scene)}) == 1
+    assert_allclose([light.location[0] / 0.3048 for light in scene.lights], (1, 11, 21, 0))
+    assert_allclose(scene.lights.lights[-1].lamps()[0][:, 0] / 0.3048, (0, 10, 20))
+
+
+def test_instances_may_be_defined_before_the_first_push(path):
+    data = database(path, instance(1)).read_bytes()
+    path.write_bytes(data[:-16] + definition(1, face(0, 1, 2)) + data[-16:])
+    assert len(world_corners(read_scene(path))) == 3
+
+
+@pytest.mark.parametrize("name", ["parts/Post.flt", "PARTS\\POST.FLT", "D:\\db\\parts\\post.flt"])
+def test_references_are_found_as_windows_spells_them(path, name):
+    parts = group("A", face(0, 1, 2)), group("B", face(0, 1, 2, 3))
+    database(path.parent / "parts/Post.flt", *parts, units=1)
+    scene = read_scene(database(path, external(f"{name}<B>") + shift(5)))
+    assert world_corners(scene)[:, 0].tolist() == [5, 1005, 1005, 5]
+
+
+@pytest.mark.parametrize(("own", "color"), [(0, (1, 0, 0, 1)), (1 << 31, (0, 0, 1, 1))])
+def test_a_reference_hands_down_its_palettes_unless_told_not_to(path, own, color):
+    blue = record(32, 4228, (132, "I", 0xFF0000))
+    database(path.with_name("part.flt"), face(0, 1, 2, fields=INDEXED), palettes=blue)
+    (node,) = meshes(read_scene(database(path, external("part.flt", own), palettes=RED_FIRST)))
+    assert node.mesh.materials[0].color == color
+
+
+def test_what_is_left_out_is_listed(path):
+    def named(name):
+        return group(name, face(0, 1, 2))
+
+    nodes = [
+        under(record(73, 80, (4, "8s", b"Far"), (16, "2d", 900, 100)), named("Coarse")),
+        under(record(73, 80, (16, "2d", 100, 0)), named("Fine")),
+        under(record(96, 32, (16, "4I", 0, 1, 1, 0b10)), named("Wreck"), named("Whole")),
+        record(21, 24) + named("Private") + record(22, 24),
+        record(95, 320), record(999, 8), external("gone.flt"), external("file:///gone.flt"),
+        face(0, 1, 2, fields=[(44, "I", 1 << 26)]), face(0, 1), face(0, 0, 1),
+    ]  # fmt: skip
+    scene = read_scene(database(path, *nodes))
+    assert [node.name for node in meshes(scene)] == ["Fine", "Whole"]
+    notes = "\n".join(scene.notes)
+    for words in (
+        "detail are left out: Far", "left out: Wreck", "text (1)", "record 999", "extension",
+        "not found: gone.flt", "never opened: file:", "hidden faces (1)", "lines and points (1)",
+        "without area",
+    ):  # fmt: skip
+        assert words in notes
+
+
+def test_subfaces_continuations_odd_lengths_and_padding(path):
+    long_name = record(33, 11, (4, "7s", b"Apron"))
+    continued = under(record(5, 80), listing(0, 1), listing(2, 3, opcode=23))
+    decal = record(19, 4) + face(0, 1, 2) + record(20, 4)
+    database(path, group("g", continued, decal, under(b"", face(1, 2, 3)), after=long_name))
+    path.write_bytes(path.read_bytes() + bytes(9))
+    (node,) = read_scene(path).nodes
+    assert (node.name, node.mesh.face_sizes.tolist()) == ("Apron", [4, 3, 3])
+
+
+@pytest.mark.parametrize(
+    ("kind", "order", "sizes"),
+    [
+        (1, (0, 1, 3, 2), [3, 3]),
+        (2, (0, 1, 2, 3), [3, 3]),
+        (3, (0, 1, 3, 2), [4]),
+        (4, (0, 1, 2, 3), [4]),
+    ],
+)
+def test_mesh_primitives_all_face_up(path, kind, order, sizes):
+    corners = [
+        (12 + 28 * n, "3dI", x, y, 0, 0xFF)
+        for n, (x, y) in enumerate([(0, 0), (1, 0), (1, 1), (0, 1)])
+    ]
+    pool = record(85, 124, (4, "2I", 4, 0xA0000000), *corners)
+    primitive = record(86, 20, (4, "2HI4H", kind, 2, 4, *order))
+    scene = read_scene(database(path, under(record(84, 84, (52, "B", 1)) + pool, primitive)))
+    mesh, points = scene.nodes[0].mesh, world_corners(scene).reshape(len(sizes), -1, 3)
+    assert mesh.face_sizes.tolist() == sizes and mesh.is_baked
+    assert (np.cross(points[:, 1] - points[:, 0], points[:, 2] - points[:, 0])[:, 2] == 1).all()
+    assert (mesh.colors == (1, 0, 0, 1)).all()
+
+
+def test_a_node_gives_a_string_for_each_color_and_side(path):
+    lamps = [vertex((x, 0, 0), 0xFF if x % 2 else 0xFF0000, (0, 1, 0)) for x in range(4)]
+    two_sided = (16, "i", 255), (96, "i2f", 2, 40, 10)
+    scene = read_scene(
+        database(
+            path, light_point(0, 1, 2, 3, fields=two_sided), vertices=lamps, palettes=RED_FIRST
+        )
+    )
+    rig = Rig(scene.lights)
+    assert [light.lamp_count for light in scene.lights] == [2] * 4
+    for angle, total in ((19, (2, 0, 2)), (21, (0, 0, 0)), (180, (0, 4, 0))):
+        assert_allclose(rig.toward(at_angles(angle, 0, 1000)).sum(axis=0), total)
+
+
+def test_a_sequence_that_changes_color(path):
+    steps = (1336, "i" + "IfI" * 3, 3, 0, 1, 0, 1, 1, 0, 2, 2, 0xFF00)
+    palettes = record(128, 412, (280, "f", 1)) + record(129, 1376, (272, "f", 0.5), steps)
+    rig = Rig(
+        read_scene(database(path, under(record(130, 28), listing(0)), palettes=palettes)).lights
+    )
+    seen = [rig.at(time).toward((9, 9, 9)).sum(axis=0).tolist() for time in (0.25, 1, 2, 3, 5)]
+    assert seen == [[0, 1, 0], [1, 1, 1], [0, 0, 0], [0, 1, 0], [1, 1, 1]]
+
+
+def test_a_counterclockwise_beacon(path):
+    fields = (96, "i2f", 1, 10, 10), (120, "f", 4), (140, "I3f", 3 << 20, 0, 0, 1)
+    database(path, light_point(0, fields=fields), vertices=[vertex((0, 0, 0), normal=(1, 0, 0))])
+    assert Rig(read_scene(path).lights, time=1).toward((0, 9, 0)).all()
+
+
+def test_a_light_string_of_an_old_revision(path):
+    string = face(0, 1, fields=[(18, "B", 8), (20, "H", 255), (44, "I", 0)])
+    scene = read_scene(
+        database(
+            path,
+            string,
+            vertices=[v[:6] + b"\x20\0" + v[8:] for v in SQUARE],
+            palettes=RED_FIRST,
+            revision=1420,
+        )
+    )
+    (light,) = scene.lights
+    assert (type(light), light.lamp_count, light.primary.color) == (drm.Omni, 2, (0, 1, 0))
+
+
+def test_a_source_that_is_not_global_lights_its_children(path):
+    entry = record(102, 240, (56, "3f", 1, 1, 1), (88, "i", 1), (148, "f", 1))
+    source = record(101, 64, (4, "8s", b"Bulb"), (24, "I", 1 << 31))
+    scene = read_scene(database(path, under(source, group("Room")), group("Yard"), palettes=entry))
+    assert scene.lights.lights[0].attached_to == ("Bulb",)
+    assert {n.name: n.parent for n in scene.nodes} == {"Bulb": None, "Room": "Bulb", "Yard": None}
