@@ -147,14 +147,14 @@ MATERIAL = Layout(
 )  # fmt: skip
 
 TWO_SIDED, WIREFRAMES, LIGHT_FACES = 1, (2, 3), (8, 9, 10)
-FACE_HAS_NO_COLOR, FACE_IS_PACKED, FACE_IS_HIDDEN = bit(1), bit(3), bit(5)
+FACE_HAS_NO_COLOR, FACE_HAS_ONE_COLOR, FACE_IS_PACKED, FACE_IS_HIDDEN = map(bit, (1, 2, 3, 5))
 VERTEX_COLORS, LIT = 1, 2
 """The two bits of a face's light mode."""
 FACE = Layout(
     Op.FACE, 80, draw_type=(18, "u1", TWO_SIDED), texture_white=(19, "u1"),
     old_color_index=(20, "i2", -1), alternate_name=(22, "i2", -1), billboard=(25, "u1"),
     detail_texture=(26, "i2", -1), texture=(28, "i2", -1), material=(30, "i2", -1),
-    transparency=(40, "u2"), flags=(44, "u4", bit(2)), light_mode=(48, "u1"),
+    transparency=(40, "u2"), flags=(44, "u4"), light_mode=(48, "u1"),
     color=(56, "u4", 0xFFFFFFFF), mapping=(64, "i2", -1), color_index=(68, "i4", -1),
     alternate_index=(72, "i4", -1), shader=(78, "i2", -1),
 )  # fmt: skip

@@ -30,26 +30,7 @@ _FIRST_WITH_COLOR_INDEX = 1510
 _WITH_WRONG_PALETTE_FLAGS = 1541
 _UNNAMED = (Op.INSTANCE_REFERENCE, Op.INSTANCE_DEFINITION, Op.EXTERNAL_REFERENCE)
 # Bounds, the steps that made a matrix, and an editor's settings hold nothing of the scene.
-_BOOKKEEPING = {
-    0,
-    53,
-    74,
-    76,
-    77,
-    78,
-    79,
-    80,
-    81,
-    82,
-    83,
-    94,
-    97,
-    *range(105, 110),
-    112,
-    114,
-    119,
-    132,
-}
+_BOOKKEEPING = {0, 53, 74, *range(76, 84), 94, 97, *range(105, 110), 112, 114, 119, 132}
 _UNSUPPORTED = OTHER_NODES | {
     Op.DEGREE_OF_FREEDOM: "degree of freedom motion", Op.MORPH_VERTEX_LIST: "morphing",
     52: "multitexture", 90: "linkage", 93: "sound palette", 133: "shader",
@@ -99,6 +80,13 @@ class File:
         self.faces = Faces(records, self.palettes.colors, self.unit, is_old)
         self.elements = self._read_elements(notes)
         self._link_instances()
+        self._list_left_out(notes)
+
+    def _list_left_out(self, notes: Notes) -> None:
+        records = self.records
+        objects = records.table(records.find(Op.OBJECT), layouts.OBJECT)
+        if count := np.count_nonzero(objects["transparency"]):
+            notes.add(LEFT_OUT, f"the transparency of whole objects ({count:,})")
         for opcode in np.flatnonzero(np.bincount(records.opcodes)).tolist():
             if opcode in _UNSUPPORTED or not (opcode in _BOOKKEEPING or opcode in list(Op)):
                 kind = _UNSUPPORTED.get(opcode, f"record {opcode}")

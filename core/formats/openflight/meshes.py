@@ -9,7 +9,17 @@ from ...errors import InputError
 from ...scene import Mesh
 from ..srgb import clipping_note
 from .colors import packed
-from .layouts import FACE, FACE_IS_PACKED, LIT, LONGEST_BODY, POP, PUSH, VERTEX_COLORS, Op, bit
+from .layouts import (
+    FACE,
+    FACE_HAS_ONE_COLOR,
+    FACE_IS_PACKED,
+    LIT,
+    LONGEST_BODY,
+    POP,
+    PUSH,
+    VERTEX_COLORS,
+    Op,
+)
 from .pools import Pools
 from .shapes import face_normals
 
@@ -55,7 +65,7 @@ class FaceWriter:
     def _styles(self, mesh: Mesh) -> NDArray[Any]:
         """The words of a face of each material, less its corners."""
         mode = VERTEX_COLORS * (mesh.colors is not None) | LIT * (not _is_baked(mesh))
-        common = {"light_mode": mode, "flags": FACE_IS_PACKED | bit(2)}
+        common = {"light_mode": mode, "flags": FACE_IS_PACKED | FACE_HAS_ONE_COLOR}
         faces = [
             FACE.pack(
                 material=self._pools.material(material),
@@ -82,8 +92,8 @@ class FaceWriter:
             self._has_colors = True
             self._has_alpha |= bool((colors[:, 3] < 1).any())
             self._clipped += int(np.count_nonzero(colors > 1 + 1e-6))
-        bytes_ = None if colors is None else packed(colors)
-        return self._pools.vertices(positions, normals, uvs, bytes_).take(rows)
+        shown = None if colors is None else packed(colors)
+        return self._pools.vertices(positions, normals, uvs, shown).take(rows)
 
 
 def _is_baked(mesh: Mesh) -> bool:

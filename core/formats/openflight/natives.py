@@ -1,5 +1,6 @@
 """The light nodes of a file that is read, before any annotation is looked at."""
 
+from collections.abc import Iterable
 from types import SimpleNamespace
 from typing import NamedTuple
 
@@ -58,9 +59,9 @@ def read_native(element: Element, notes: Notes) -> Native | None:
     return _listed(element, look)._replace(animation=animation)
 
 
-def foreign_lights(native: Native, name: str) -> list[Light]:
+def foreign_lights(native: Native, name: str) -> Iterable[Light]:
     if isinstance(native, Lamps):
-        return list(lights_of(native, name))
+        return lights_of(native, name)
     return [read_foreign(*native).replace_unchecked({"name": name})]
 
 

@@ -1,7 +1,6 @@
 """Light point nodes: those that a DRM light point becomes, and the lights that a node is."""
 
 import math
-import struct
 import zlib
 from collections.abc import Iterator
 from functools import lru_cache
@@ -11,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError
-from ...lights import InlineColor, LightPoint, LightString, Lobe, Omni, PyramidDirectional
+from ...lights import InlineColor, LightPoint, LightString, Lobe, Omni, PyramidDirectional, Volume
 from ...lights.fields import Triple
 from ..x3d.polygons import unit_vectors
 from .colors import NO_COLOR, WHITE, Packed, linear, packed
@@ -23,6 +22,7 @@ Vectors = NDArray[Any]
 
 ALL_AROUND, ONE_SIDED, TWO_SIDED = range(3)
 _CALLIGRAPHIC = 1
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 
 class Look(NamedTuple):
@@ -94,7 +94,7 @@ def digest(nodes: list[Lamps]) -> int:
     value = 0
     for node in nodes:
         numbers = [*node.look, node.is_on, *(node.animation.numbers() if node.animation else ())]
-        value = zlib.crc32(struct.pack(f">{len(numbers)}f", *numbers), value)
+        value = zlib.crc32(np.array(numbers, ">f4").tobytes(), value)
         for values in (node.positions, node.normals, node.colors):
             value = zlib.crc32(values.tobytes(), value)
     return value
@@ -144,9 +144,15 @@ def _look_of(light: Any, pyramid: Pyramid, is_whole: bool) -> Look:
         falloff=float(fades),
         ambient=min(minimum / (level or 1), 1),
         diameter=light.light_diameter,
-        visibility_range=light.light_extinguishing_range,
+        visibility_range=_visibility_range(light),
         display=_CALLIGRAPHIC * (light.display_type == "calligraphic"),
     )
+
+
+def _visibility_range(light: LightPoint) -> float:
+    if isinstance(light, Volume) and not light.minimum_color_intensity:
+        return min(light.reach, max(light.size) / 2)
+    return light.light_extinguishing_range
 
 
 def _beam(look: Look, level: float) -> dict[str, Any]:
@@ -194,9 +200,6 @@ def _rolls(normals: Vectors, wanted: Vectors) -> Vectors:
 def _cross(a: Vectors, b: Vectors) -> Vectors:
     """Several times faster than `np.cross` for the single lamp that most lights have."""
     return a.take(_NEXT, 1) * b.take(_LAST, 1) - a.take(_LAST, 1) * b.take(_NEXT, 1)
-
-
-_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 
 def _alike(keys: NDArray[Any]) -> list[Any]:

@@ -15,7 +15,7 @@ from ...scene import Mesh, Node, Scene
 from ..annotations import with_lights
 from ..x3d.tree import Budget
 from . import layouts
-from .choosing import prune
+from .choosing import MOST_LAMPS, prune
 from .comments import LIGHT, SCENE, annotation_in
 from .layouts import MESH_SUFFIX, Op
 from .loading import Element, Loader
@@ -24,8 +24,9 @@ from .points import Lamps
 from .restoring import Found, Matrix, moved, read_annotation, restored
 from .surfaces import read_mesh
 
-MOST_LIGHTS = 200_000
+MOST_LIGHTS = 500_000
 
+_EMPTIED = "Their light nodes were deleted, so these lights are left out"
 _WITHOUT_NODE = (Op.HEADER, Op.INSTANCE_REFERENCE, Op.INSTANCE_DEFINITION)
 
 
@@ -63,7 +64,8 @@ class _Reader:
         self._loader, self._notes = loader, loader.notes
         self._nodes: list[Node] = []
         self._lights: list[_Placed] = []
-        self._budget = Budget("lights", MOST_LIGHTS)
+        self._budget = Budget("lights and behaviors", MOST_LIGHTS)
+        self._lamps = Budget("lamps", MOST_LAMPS)
         self._counts: dict[str, int] = {}
         # An element may be placed many times, and is read once.
         self._mesh, self._native = cache(self._read_mesh), cache(self._read_native)
@@ -109,8 +111,14 @@ class _Reader:
             place = replace(place, claimed=[], group_from_local=None)
             return self._with_node(f"{element.name} group", place, mesh), claim
         is_bare = element.opcode in _WITHOUT_NODE or annotation_in(element.comments, SCENE)
-        is_holder = element.name.endswith(MESH_SUFFIX) and not element.children
-        if is_holder and matrix is None and outer.node and not outer.node.mesh:
+        is_holder = element.opcode == Op.OBJECT and element.name.endswith(MESH_SUFFIX)
+        if (
+            is_holder
+            and matrix is None
+            and not element.children
+            and outer.node
+            and not outer.node.mesh
+        ):
             outer.node.mesh = mesh
         elif native is not None or outer.claimed is not None:
             if mesh or (element.children and outer.claimed is None):
@@ -141,16 +149,17 @@ class _Reader:
             )
             native = native._replace(look=look, is_on=place.is_on)
         if place.claimed is not None:
-            place.claimed.append(Found(native, element.name, place.group_from_local))
+            place.claimed.append(Found(native, element.name, place.group_from_local, self._budget))
             return
         is_scoped = isinstance(native, PlacedSource) and not native.node.flags & layouts.GLOBAL
-        for light in Found(native, element.name, None).lights():
+        for light in Found(native, element.name, None, self._budget).lights():
             if is_scoped and place.node:
                 light = light.replace(apply_to_children=True, attached_to=(place.node.name,))
             self._add(light, replace(place, names={}), place.world_from_local)
 
     def _settle(self, element: Element, annotation: str, place: _Place) -> None:
         record, placement = self._annotation(annotation)
+        self._budget.spend(1 + len(record.behaviors))
         found, world = place.claimed or [], place.world_from_local
         if light := restored(record, placement, element.file.shared, found):
             motion = world
@@ -160,16 +169,15 @@ class _Reader:
                 motion = None
             self._add(light, place, motion, placement.index)
             return
-        if found:
-            reason = "Edited beyond what their DRM class can hold, and read as plain lights"
-            self._notes.add(reason, record.name or record.LABEL)
+        reason = "Edited beyond what their DRM class can hold, and read as plain lights"
+        self._notes.add(reason if found else _EMPTIED, record.name or record.LABEL)
         for light in (light for item in found for light in item.lights()):
             self._add(light.replace(control=record.control), place, world, placement.index)
 
     def _add(
         self, light: Light, place: _Place, matrix: Matrix | None, order: float = math.inf
     ) -> None:
-        self._budget.spend(1)
+        self._lamps.spend(light.lamp_count)
         if matrix is not None and not abs(np.linalg.det(matrix)) > 1e-24:
             self._notes.add("Lights that are scaled to nothing are left out", light.name)
         else:

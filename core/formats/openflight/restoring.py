@@ -1,5 +1,6 @@
 """An annotated light, with the edits that another program made to the nodes under it."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from ...lights.records import Nested, Record
 from ..annotations import follow_edits, opened, read_light, resolved
 from ..nearest import nearest
 from ..x3d.polygons import unit_vectors
+from ..x3d.tree import Budget
 from . import sources
 from .layouts import LIGHT_SOURCE, LIGHT_SOURCE_ENTRY
 from .natives import Native, PlacedSource, foreign_lights
@@ -45,9 +47,12 @@ class Found(NamedTuple):
     name: str
     matrix: Matrix | None
     """From the node to the annotated group."""
+    budget: Budget
 
-    def lights(self) -> list[Light]:
-        return [moved(light, self.matrix) for light in foreign_lights(self.native, self.name)]
+    def lights(self) -> Iterator[Light]:
+        for light in foreign_lights(self.native, self.name):
+            self.budget.spend(1 + len(light.behaviors))
+            yield moved(light, self.matrix)
 
 
 def read_annotation(text: str) -> tuple[Light, Placement]:
