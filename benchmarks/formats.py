@@ -1,4 +1,4 @@
-"""Every reader and writer on a baked town of 1M vertices and 2,000 lights.
+"""The readers and writers on a baked town of 1M vertices and 2,000 lights.
 
 The measure is Blender's own glTF export of the same scene, without the add-on's hooks.
 Name extensions to time only those, as in `python benchmarks/formats.py .glb .x3d`.
@@ -25,6 +25,17 @@ def once(work: Callable[..., object], *arguments: object, **options: object) -> 
     return seconds(partial(work, *arguments, **options), runs=1)
 
 
+def airport(path: Path) -> Path:
+    """A runway with approach lights, and lit taxiways of 2,400 nodes."""
+    ends = "09 25 55 0 0 3 2 1 0 27 25 55.03 0 0 3 2 1 0"
+    rows = ["I", "1100", "1 0 0 0 TEST Test", f"100 45 1 0 0.25 1 3 0 {ends}"]
+    for line in range(100):
+        nodes = (f"{25.001 + line / 5000} {55 + node / 2400} 1 101" for node in range(23))
+        rows += ["120 Taxiway", *(f"111 {node}" for node in nodes), "115 25.001 55.01"]
+    path.write_text("\n".join([*rows, "99", ""]))
+    return path
+
+
 def measure(folder: Path, suffixes: list[str]) -> list[str]:
     town()
     bpy.ops.drm_lights.bake()
@@ -45,7 +56,8 @@ def measure(folder: Path, suffixes: list[str]) -> list[str]:
         read, megabytes = once(open_scene, path), path.stat().st_size / 1e6
         times = " | ".join(f"{time:.1f} s | {time / plain:.2f}" for time in (write, read))
         rows.append(f"| `{path.suffix}` | {times} | {megabytes:.0f} MB |")
-    return rows
+    read = once(open_scene, airport(folder / "apt.dat"))
+    return [*rows, f"| `.dat`, an airport | | | {read:.1f} s | | |"]
 
 
 def main() -> None:

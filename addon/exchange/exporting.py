@@ -35,6 +35,8 @@ class Exported:
             self.notes.append(
                 f"Scopes are lost at objects that are not rendered: {listed(sorted(hidden))}"
             )
+        owners = {placement.owner for placement in survey.placements if placement.path}
+        self.has_node_instances = any(m.type == "NODES" for obj in owners for m in obj.modifiers)
         self.layers: dict[Object, list[str]] = {}
         self.has_paint = any(
             len(mesh.color_attributes) > len(baked_layers(mesh, context.scene))

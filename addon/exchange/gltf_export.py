@@ -36,13 +36,13 @@ def export_gltf(context: Context, path: Path, unlit: bool) -> list[str]:
                 export_lights=True,
                 export_cameras=True,
                 export_current_frame=True,
-                export_gn_mesh=True,
                 export_yup=True,
                 use_active_scene=True,
                 use_renderable=True,
                 use_visible=True,
                 use_selection=False,
-                # Looking for loose vertices is slow.
+                # Looking for these is slow.
+                export_gn_mesh=exported.has_node_instances,
                 use_mesh_vertices=bool(exported.faceless - exported.bare_strings),
             )
             if not job.is_done:

@@ -89,7 +89,7 @@ def place_lights(
             host = host.parent
         else:
             carrier = new_carrier(light, home, unit)
-        if host and not _needs_the_root(light):
+        if host and host.matrix_world.determinant() and not _needs_the_root(light):
             carrier.parent, carrier.matrix_parent_inverse = host, host.matrix_world.inverted_safe()
         carriers.append(carrier)
     named = {light.name: obj for light, obj in zip(document, carriers, strict=True)}

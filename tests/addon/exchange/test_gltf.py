@@ -335,5 +335,5 @@ def test_blenders_importer_falls_back_on_the_native_light(scene, tmp_path):
     written.save()
     bpy.ops.import_scene.gltf(filepath=str(written.path))
     assert [(obj.type, obj.drm_light.light_class) for obj in bpy.data.objects] == [
-        ("LIGHT", "NONE")
+        ("LIGHT", "none")
     ]

@@ -21,6 +21,7 @@ from drm_lights import (
     Spot,
 )
 from drm_lights.addon.exchange.files import import_scene, open_scene, save_scene
+from drm_lights.addon.scene.nodes import add_node
 from drm_lights.addon.scene.writing import add_document
 from support.exchange import assert_same_probe
 from support.lights import random_lights
@@ -259,11 +260,24 @@ def test_points_without_faces_are_written(scene, trip):
 
 
 @each_scene
-def test_text_is_written_once(scene, trip):
+def test_text_and_node_instances_are_written_once(scene, trip):
+    post = add_collection("Post", in_scene=False)
+    add_box("Pole", collection=post)
+    add_light(Positional(location=(2, 2, 3)), post)
+    tree = bpy.data.node_groups.new("Posts", "GeometryNodeTree")
+    for side in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    points, posts = (
+        add_node(tree, "NodeGroupInput"),
+        add_node(tree, "GeometryNodeCollectionInfo", post),
+    )
+    placed = add_node(tree, "GeometryNodeInstanceOnPoints", points[0], None, posts[0])
+    add_node(tree, "NodeGroupOutput", placed[0])
+    add_grid(size=20).modifiers.new("Posts", "NODES").node_group = tree
     add_object("Sign", bpy.data.curves.new("Sign", "FONT")).data.body = "I"
-    trip()
+    assert_same_probe(scene_lights(), trip())
     meshes = [obj.data for obj in bpy.data.objects if obj.type == "MESH"]
-    assert sum(len(mesh.loop_triangles) for mesh in meshes) == 2
+    assert sum(len(mesh.loop_triangles) for mesh in meshes) == 4 * 12 + 2
 
 
 def state():
