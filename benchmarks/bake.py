@@ -27,35 +27,39 @@ def copy_only(mesh: bpy.types.Mesh) -> None:
     mesh.attributes.remove(layer)
 
 
+def node_loop_seconds(stage: scenes.Stage, baked: np.ndarray, selective: bool) -> float:
+    modifier = peers.node_loop(stage, selective)
+    summed = arrays.attribute(peers.run_node_loop(stage), "nodes", "vector", 3)
+    differing = np.count_nonzero((np.abs(summed - baked) > 1e-4 * np.maximum(baked, 1)).any(axis=1))
+    # Only a vertex right on the edge of a cone may fall on the other side of it.
+    assert baked.any() and differing < 1e-5 * len(baked), f"{differing} vertices differ"
+    time = seconds(lambda: peers.run_node_loop(stage), 3)
+    stage.terrain.modifiers.remove(modifier)
+    return time
+
+
 def compare(stage: scenes.Stage) -> dict[str, str]:
     mesh = stage.terrain.data
     bpy.ops.drm_lights.bake()
-    ours = seconds(bpy.ops.drm_lights.bake, 9, before=start_afresh)
+    first = seconds(bpy.ops.drm_lights.bake, 15, before=start_afresh)
+    again = seconds(bpy.ops.drm_lights.bake, 15)
     tracemalloc.start()
     bpy.ops.drm_lights.bake()
     peak = tracemalloc.get_traced_memory()[1] / len(mesh.vertices)
     tracemalloc.stop()
     baked = arrays.read(mesh.attributes["drm_light"].data, "color", 4)[:, :3]
-    floor = seconds(lambda: copy_only(mesh))
 
-    modifier = peers.node_loop(stage)
-    nodes = seconds(lambda: peers.run_node_loop(stage), 3)
-    summed = arrays.attribute(peers.run_node_loop(stage), "nodes", "vector", 3)
-    differing = np.count_nonzero((np.abs(summed - baked) > 1e-4 * np.maximum(baked, 1)).any(axis=1))
-    # Only a vertex right on the edge of a cone may fall on the other side of it.
-    assert baked.any() and differing < 1e-5 * len(baked), f"{differing} vertices differ"
-    stage.terrain.modifiers.remove(modifier)
-
-    peers.prepare_cycles(stage)
-    cycles = seconds(lambda: peers.run_cycles(stage), 1)
-    return {
-        "DRM Lights": f"{ours:.3f} s",
-        "Geometry Nodes loop": f"{nodes:.2f} s ({nodes / ours:.1f}x)",
-        "Cycles, 1 sample": f"{cycles:.1f} s ({cycles / ours:.0f}x)",
-        "Floor": f"{floor:.3f} s",
-        "Vertices that differ": str(differing),
-        "Extra bytes a vertex": f"{peak:.0f}",
+    times = {
+        "DRM Lights": first,
+        "DRM Lights, baking again": again,
+        "Floor: read positions and normals, write colors": seconds(lambda: copy_only(mesh)),
+        "Geometry Nodes loop": node_loop_seconds(stage, baked, selective=False),
+        "The same, selecting by range": node_loop_seconds(stage, baked, selective=True),
     }
+    peers.prepare_cycles(stage)
+    times["Cycles, 1 sample"] = seconds(lambda: peers.run_cycles(stage), 1)
+    rows = {name: f"{time:.3f} s ({time / first:.3g}x)" for name, time in times.items()}
+    return rows | {"Peak extra bytes a vertex, in arrays and objects": f"{peak:.0f}"}
 
 
 if __name__ == "__main__":

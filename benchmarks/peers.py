@@ -11,11 +11,11 @@ from drm_lights.addon.scene import arrays
 from drm_lights.addon.scene.nodes import add_node
 
 
-def node_loop(stage: Stage) -> bpy.types.Modifier:
+def node_loop(stage: Stage, selective: bool) -> bpy.types.Modifier:
     """A repeat zone that adds one light in each round to the attribute `nodes`.
 
-    It is given every fair advantage: normals are stored once, and where lights have a limited
-    reach, a selection keeps each round's arithmetic to the vertices in range.
+    Normals are stored once. If `selective`, a selection keeps each round's arithmetic to the
+    vertices in a spot's range, which is the fastest loop that we know how to build.
     """
     model = stage.lights[0]
     tree = bpy.data.node_groups.new("Light loop", "GeometryNodeTree")
@@ -66,8 +66,11 @@ def node_loop(stage: Stage) -> bpy.types.Modifier:
         edge = scalar("MULTIPLY", distance, math.cos(math.radians(model.half_angle)))
         in_cone = scalar("GREATER_THAN", vector("DOT_PRODUCT", offset, (0, 0, 1)), edge)
         weight = scalar("MULTIPLY", weight, in_cone)
-        apart = vector("DISTANCE", location, position)
-        in_range = node("FunctionNodeCompare", apart, model.radius, operation="LESS_EQUAL")[0]
+        if selective:
+            apart = vector("DISTANCE", location, position)
+            in_range = node("FunctionNodeCompare", apart, model.radius, operation="LESS_EQUAL")[0]
+        else:
+            weight = scalar("MULTIPLY", weight, scalar("LESS_THAN", distance, model.radius))
     total = vector("MULTIPLY_ADD", color, weight, named("nodes"))
     tree.links.new(
         store(start.outputs["Geometry"], in_range, "nodes", total), end.inputs["Geometry"]

@@ -5,16 +5,17 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from bpy.types import Scene
+from bpy.types import Object, Scene
 
 from ...core.baking.options import BakeOptions
 from ...core.baking.report import BakeReport
 from ...core.errors import InputError, located
-from ...core.lights import LightDocument
+from ...core.lights import Light, LightDocument
 from ...core.wording import listed
 from ..bake.pipeline import bake
-from ..scene.carriers import carries_light
-from ..scene.reading import shared_settings
+from ..scene.properties import NO_LIGHT
+from ..scene.reading import scene_lights, shared_settings
+from ..scene.survey import Survey
 from ..scene.units import as_typed
 from ..scene.writing import add_as_collection, set_variables
 from .dependencies import files_read, with_companions
@@ -49,7 +50,7 @@ def bake_file(
         scene, outside = bpy.context.scene, LightDocument()
         if lights is not None:
             _remove_added_lights(scene)
-            notes += _namesakes(scene, lights)
+            notes += _remove_twins(lights)
             if embed_lights:
                 _add_lights(scene, lights)
             else:
@@ -94,11 +95,39 @@ def _remove_added_lights(scene: Scene) -> None:
     bpy.data.batch_remove(collections + [obj for obj in scene.objects if obj.get(_ADDED)])
 
 
-def _namesakes(scene: Scene, lights: LightDocument) -> list[str]:
-    """Only a .blend keeps the mark on added lights. Elsewhere they pass for the scene's own."""
-    own = {obj.name for obj in scene.objects if carries_light(obj)}
-    names = sorted(own & {light.name or light.LABEL for light in lights})
-    return [f"Both the scene and the added lights have {listed(names)}; both shine"] * bool(names)
+def _remove_twins(lights: LightDocument) -> list[str]:
+    """Only a .blend keeps the mark on added lights. Elsewhere, a light that an earlier call added
+    is known by its class with its name, or with its place and aim. It must not shine twice."""
+    known = {identity for light in lights for identity in _identities(light)}
+    own = scene_lights(Survey(bpy.context), convert_native=False)
+    twins = [
+        placement.source
+        for placement, light in zip(own.placements, own.document, strict=True)
+        if not placement.path and not placement.source.library and known & _identities(light)
+    ]
+    for obj in twins:
+        obj.drm_light.light_class = NO_LIGHT
+    notes = [f"The added lights replace the scene's {listed(obj.name for obj in twins)}"]
+    parents = {obj.parent for obj in bpy.data.objects}
+    bpy.data.batch_remove([obj for obj in twins if obj not in parents and _shows_nothing(obj)])
+    return notes if twins else []
+
+
+def _identities(light: Light) -> set[tuple[object, ...]]:
+    aim = np.divide(light.direction, np.linalg.norm(light.direction))
+    place = (
+        light.CLASS,
+        light.lamp_count,
+        *np.array(light.location, np.float32).round(2),
+        *aim.round(2),
+    )
+    return {place, (light.CLASS, light.name)} if light.name else {place}
+
+
+def _shows_nothing(obj: Object) -> bool:
+    if obj.type == "MESH":
+        return obj.drm_light.string_mode == "VERTICES" and len(obj.data.polygons) == 0
+    return obj.type == "LIGHT" or (obj.type == "EMPTY" and not obj.is_instancer)
 
 
 def _apply_variables(

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -109,14 +110,18 @@ def _table(records: Sequence[Record], dtype: np.dtype[Any]) -> Table:
 def _fill(
     table: Table, rows: NDArray[Any], record: type[Record], records: list[Record], prefix: str = ""
 ) -> None:
+    """`records` holds one record for each row, or a single one for all."""
     for name, kind in _fields(record):
         if not isinstance(kind, Nested | Number | Flag | Choice):
             continue
-        values = [record.__dict__[name] for record in records]
+        values = list(map(attrgetter(name), records))
+        if values.count(values[0]) == len(values):
+            del values[1:]
         if isinstance(kind, Nested):
-            present = rows[[value is not None for value in values]]
+            present = rows[np.broadcast_to([value is not None for value in values], len(rows))]
             table[f"has_{name}"][present] = True
-            _fill(table, present, kind.record, list(filter(None, values)), f"{name}_")
+            if len(present):
+                _fill(table, present, kind.record, list(filter(None, values)), f"{name}_")
         elif isinstance(kind, Choice):
             table[prefix + name][rows] = [kind.options.index(value) for value in values]
         else:

@@ -196,3 +196,11 @@ def test_without_bpy_the_message_says_how_to_get_it(tmp_path, monkeypatch, outpu
     assert done.stderr.count("error: this needs Blender") == 1
     assert "Traceback" not in done.stderr
     assert json.loads((tmp_path / "report.json").read_text())["counts"]["unfinished"] == 1
+
+
+@pytest.mark.parametrize("suffix", ["glb", "x3d"])
+def test_baking_an_output_again_does_not_double_the_added_lights(bake, run, suffix):
+    once = bake()
+    assert run("bake", "tile.blend", "-o", f"lit.{suffix}", "--lights", "sun.json")[0] == 0
+    assert bake(f"lit.{suffix}") == once
+    assert len(scene_lights()) == 1
