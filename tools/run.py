@@ -34,7 +34,7 @@ def find_python(version: str) -> str | None:
 
 
 def environment(blenders: list[str]) -> Path:
-    """The Python of an up-to-date environment, for the first of these Blenders that can have one."""
+    """The Python of a current environment, for the first of these Blenders that can have one."""
     for blender in blenders:
         if base := find_python(PYTHON_FOR_BLENDER[blender]):
             break

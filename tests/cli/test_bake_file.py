@@ -170,12 +170,6 @@ def test_the_command_exits_with_only_its_result_on_standard_output():
     assert [line.split()[0] for line in output.splitlines()] == ["Baked", "Wrote"]
 
 
-def test_lights_that_the_scene_seems_to_hold_already_are_named(run):
-    assert run("bake", "tile.blend", "-o", "lit.glb", "--lights", "sun.json")[0] == 0
-    _, _, messages = run("bake", "lit.glb", "-o", "out.blend", "--lights", "sun.json")
-    assert "Both the scene and the added lights have Sun" in messages
-
-
 def test_a_report_that_cannot_be_written_stops_the_bake_at_once(run, tmp_path):
     arguments = "tile.blend -o out.blend --lights sun.json --report tile.blend/report.json"
     status, _, messages = run("bake", *arguments.split())

@@ -171,7 +171,8 @@ from drm_lights.core.shading import equations, light_at, surfaces
 logging.basicConfig(level="INFO")
 light_at([light_class() for light_class in LIGHT_CLASSES.values()], (0, 0, 0))
 loops = [getattr(equations, name) for name in LIGHT_CLASSES]
-for loop in loops + [surfaces._face, surfaces._highlight, surfaces._add_source, surfaces._add_point]:
+loops += [surfaces._face, surfaces._highlight, surfaces._add_source, surfaces._add_point]
+for loop in loops:
     for code in loop.inspect_llvm().values():
         print(loop.__name__, bool(re.search(r"store <\\d+ x float>", code)))
 """

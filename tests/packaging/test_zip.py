@@ -14,7 +14,8 @@ from support.extension import PROJECT, build_zip
 
 INSTALL_AND_BAKE = """
 import sys, bpy
-bpy.ops.extensions.package_install_files(filepath=sys.argv[1], repo="user_default", enable_on_install=True)
+install = bpy.ops.extensions.package_install_files
+install(filepath=sys.argv[1], repo="user_default", enable_on_install=True)
 assert "numba" not in sys.modules
 bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
 bpy.ops.mesh.primitive_plane_add()
