@@ -11,7 +11,7 @@ from ...lights import Light, LightDocument, LightPoint, Rotating
 from ...lights.fields import LARGEST, ListOf, Number, Whole
 from ...lights.records import Nested, Record
 from ..annotations import follow_edits, opened, read_light, resolved
-from ..nearest import nearest
+from ..nearest import further_lamps, nearest
 from ..x3d.polygons import unit_vectors
 from ..x3d.tree import Budget
 from . import sources
@@ -75,15 +75,29 @@ def restored(
 ) -> Light | None:
     """None if no one light of the record's class can follow the edits."""
     if not isinstance(record, LightPoint):
-        first = found[0] if found else None
-        if first is None or not isinstance(first.native, PlacedSource):
-            return None
-        return _source(record, shared, first.native, first.matrix)
+        return _sources(record, shared, found)
     points = [item for item in found if isinstance(item.native, Lamps)]
     nodes: Any = [item.native for item in points]
     if all(item.matrix is None for item in points) and digest(nodes) == placement.digest:
         return record
     return _point(record, shared, [light for item in points for light in item.lights()])
+
+
+def _sources(record: Light, shared: LightDocument, found: list[Found]) -> Light | None:
+    """The first lamp speaks for the settings of a string, and every lamp for its own place."""
+    count = 1 + len(further_lamps(resolved(record, shared)))
+    lamps = [(item.native, item.matrix) for item in found if isinstance(item.native, PlacedSource)]
+    if not len(found) == len(lamps) == count:
+        return None
+    light = _source(record, shared, *lamps[0])
+    if count == 1:
+        return light
+    if light.string is None:  # it has become another kind of source
+        return None
+    places = np.array([moved(sources.read_native(*lamp), at).location for lamp, at in lamps])
+    if np.allclose(places, light.lamps()[0], 0, _SLACK):
+        return light
+    return light.replace(string=light.string.replace(offsets=places - light.location))
 
 
 def _source(

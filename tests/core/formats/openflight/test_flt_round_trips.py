@@ -196,3 +196,13 @@ def test_the_origin_on_earth_travels_in_the_header(path):
     assert np.frombuffer(path.read_bytes(), ">f8", 2, 220).tolist() == [25.25, -55.5]
     patch(path, 1, 220, "d", 26)
     assert read_scene(path).lights.variables == origin | {"origin_latitude": 26}
+
+
+@pytest.mark.parametrize("lamp", [0, 2])
+def test_one_moved_lamp_of_a_string_of_sources_is_followed(path, lamp):
+    places = [[0, 0, 0], [5, 0, 0], [9, 0, 0]]
+    written(path, SPOT.replace(string={"offsets": places}))
+    places[lamp] = [1, 2, 3]
+    patch(path, 101, 32, "3d", *places[lamp], only=slice(lamp, lamp + 1))
+    (light,) = read_scene(path).lights
+    assert (light.lamps()[0].tolist(), light.radius) == (places, 25)
