@@ -122,9 +122,11 @@ def _lobe(shape: Shape, is_on: bool) -> list[Drawing]:
     inside, outside, sections = lobe_surface(shape)
     assert shape.beam is not None
     # A wide lobe covers much of the scene, so it is fainter.
-    alpha = np.interp(min(shape.beam.horizontal, shape.beam.vertical), (15, 180), (0.3, 0.1))
+    alpha = np.interp(min(shape.beam.horizontal, shape.beam.vertical), (15, 90), (0.16, 0.05))
+    if shape.fading_length:  # and a source's must not hide the light that it casts
+        alpha /= 3
     return [
-        Drawing("TRIS", outside.corners, ink(outside.colors * is_on, 0.07)),
+        Drawing("TRIS", outside.corners, ink(outside.colors * is_on, 0.035)),
         Drawing("TRIS", inside.corners, ink(inside.colors * is_on, alpha)),
         Drawing("LINES", sections.corners, ink(sections.colors * is_on, 0.9), 1.3),
     ]
@@ -134,7 +136,7 @@ def _planes(shape: Shape, is_on: bool) -> Iterator[Drawing]:
     color = WHITE if is_on else BLACK
     for plane in shape.planes():
         edge = shape.plane_sector(plane)
-        yield Drawing("TRIS", fan(edge), ink(color, 0.07))
+        yield Drawing("TRIS", fan(edge), ink(color, 0.03))
         yield Drawing("LINES", joined(edge, rays([edge[0, 0], edge[-1, 1]])), ink(color, 0.7))
 
 

@@ -54,6 +54,7 @@ class _Batch:
         self.lights: dict[str, Light] = {}
         self.has_behaviors = False
         self._size, self._unit, self._color = size, unit, color
+        self._looks: dict[str, tuple[np.ndarray, tuple[float, ...]]] = {}
         self._lamp_count = 0
         self._lamps: Lamps | None = None
         self._drawn: tuple[float | None, list[Drawing]] | None = None
@@ -64,10 +65,15 @@ class _Batch:
 
     def add(self, name: str, light: Light) -> None:
         self.lights[name], self.has_behaviors = light, bool(light.behaviors)
+        shape, padded = shape_of(light), np.zeros((OUTLINE_SEGMENTS, 2, 3), np.float32)
+        outline = shape.outline()
+        padded[: len(outline)] = outline
+        self._looks[name] = padded, shape.color
         self._lamp_count += light.lamp_count
         self._lamps = self._drawn = None
 
     def remove(self, name: str) -> None:
+        del self._looks[name]
         self._lamp_count -= self.lights.pop(name).lamp_count
         self._lamps = self._drawn = None
 
@@ -82,16 +88,12 @@ class _Batch:
     def _prepare(self) -> Lamps:
         """Work out all that time does not change."""
         lamps = Lamps(list(self.lights.values()))
-        shapes = [shape_of(light) for light in lamps.lights]
-        wires = np.zeros((len(shapes), OUTLINE_SEGMENTS, 2, 3), np.float32)
-        for wire, shape in zip(wires, shapes, strict=True):
-            outline = shape.outline()
-            wire[: len(outline)] = outline
-        inks = ink([shape.color for shape in shapes], 0.6)
+        outlines, colors = zip(*self._looks.values(), strict=True)
+        wires, inks = np.array(outlines), ink(colors, 0.6)
         if self._color:
             inks[:] = (*self._color, 0.9)
         self._inks = np.vstack([inks, _OFF])
-        self._owners = np.repeat(np.arange(len(shapes)), lamps.counts)
+        self._owners = np.repeat(np.arange(len(wires)), lamps.counts)
         count = self._lamp_count
         self._outlined = np.linspace(0, count - 1, min(count, LAMPS_IN_BATCH)).round().astype(int)
         wires = wires[self._owners[self._outlined]] * np.float32(self._size / self._unit)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import blf
@@ -40,7 +39,7 @@ class View(NamedTuple):
 
     def pixel(self, place: Any) -> Vector | None:
         """None for a place behind the eye."""
-        x, y, _, w = self.window_from_world @ Vector(place).to_4d()
+        x, y, _, w = (self.window_from_world @ Vector(place).to_4d()).to_tuple()
         return Vector(((1 + x / w) * self.width, (1 + y / w) * self.height)) / 2 if w > 0 else None
 
     def length(self, pixels: float, place: Any) -> float:
@@ -65,6 +64,7 @@ class Drawing:
         self.corners = np.ascontiguousarray(corners, np.float32).reshape(-1, 3)
         spread = np.broadcast_to(colors, (*corners.shape[:-1], 4))
         self.colors = np.ascontiguousarray(spread, np.float32).reshape(-1, 4)
+        self._batch: Any = None
 
     def draw(self, view: View) -> None:
         if not len(self.corners):
@@ -75,12 +75,14 @@ class Drawing:
             shader.uniform_float("lineWidth", self.width * view.interface_scale)
         elif self.kind == "POINTS":
             gpu.state.point_size_set(self.width * view.interface_scale)
-        self._batch.draw(shader)
+        self.upload().draw(shader)
 
-    @cached_property
-    def _batch(self) -> Any:
-        shader = gpu.shader.from_builtin(_SHADERS[self.kind])
-        return batch_for_shader(shader, self.kind, {"pos": self.corners, "color": self.colors})
+    def upload(self) -> Any:
+        if self._batch is None and len(self.corners):
+            shader = gpu.shader.from_builtin(_SHADERS[self.kind])
+            content = {"pos": self.corners, "color": self.colors}
+            self._batch = batch_for_shader(shader, self.kind, content)
+        return self._batch
 
 
 def ink(colors: ArrayLike, alpha: ArrayLike) -> NDArray[np.float32]:

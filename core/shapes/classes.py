@@ -134,7 +134,7 @@ class SourceShape(Shape):
     @property
     def color(self) -> Triple:
         colors = self.light.diffuse_color, self.light.ambient_color, self.light.specular_color
-        return next(filter(any, colors), WHITE)  # type: ignore[no-any-return]
+        return next(filter(any, colors), WHITE)
 
 
 class InfiniteShape(SourceShape):
@@ -226,7 +226,7 @@ class VrmlSpotShape(SpotShape):
 class PointShape(Shape):
     @property
     def color(self) -> Triple:
-        return self.light.primary.color  # type: ignore[no-any-return]
+        return self.light.primary.color
 
     @property
     def hides_back(self) -> bool:

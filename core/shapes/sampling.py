@@ -75,7 +75,7 @@ def fading_distances(shape: Shape) -> dict[float, float]:
 def _whitened(light: Any) -> Light:
     """A light whose every channel is its intensity."""
     if not isinstance(light, LightPoint):
-        return light.replace(diffuse_color=WHITE, intensity=1)  # type: ignore[no-any-return]
+        return light.replace(diffuse_color=WHITE, intensity=1)
     colors = {name: getattr(light, name) for name in ("primary", "secondary")}
     white = {name: color.replace(color=WHITE) for name, color in colors.items() if color}
     return light.replace(light_extinguishing_range=0, **white)

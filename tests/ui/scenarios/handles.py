@@ -18,7 +18,10 @@ X, Y, Z = Vector((1, 0, 0)), Vector((0, 1, 0)), Vector((0, 0, 1))
 
 
 def scenario(ui):
-    for part in (spot, modifiers, vrml_spot, planes, volume, parents_and_units, animation, aim):
+    overlay = ui.area().spaces.active.overlay
+    overlay.show_floor = overlay.show_ortho_grid = overlay.show_cursor = False
+    parts = spot, modifiers, vrml_spot, planes, volume, parents_and_units, animation, aim
+    for part in parts:
         yield from part(ui)
 
 
