@@ -11,7 +11,7 @@ from .paint import Drawing, View, ink
 LAMPS_IN_BATCH = 256
 """A longer string has a batch to itself, and outlines on only this many of its lamps."""
 
-_OFF = ink(BLACK, 0.45)
+_OFF = ink(BLACK, 0.35)
 
 
 class Outlines:
@@ -89,7 +89,7 @@ class _Batch:
         """Work out all that time does not change."""
         lamps = Lamps(list(self.lights.values()))
         outlines, colors = zip(*self._looks.values(), strict=True)
-        wires, inks = np.array(outlines), ink(colors, 0.6)
+        wires, inks = np.array(outlines), ink(colors, 0.4)
         if self._color:
             inks[:] = (*self._color, 0.9)
         self._inks = np.vstack([inks, _OFF])

@@ -1,34 +1,27 @@
 """The switches in the viewport's Overlays popover."""
 
+from functools import partial
+
 import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty, PointerProperty
 from bpy.types import Context, Panel, PropertyGroup
 
+_switch = partial(BoolProperty, default=True, options=set())
+
 
 class DRM_Overlay(PropertyGroup):
-    show_selected: BoolProperty(
-        name="Selected",
-        description="Draw the cones and lobes of selected DRM lights",
-        default=True,
-        options=set(),
+    show_selected: _switch(
+        name="Selected", description="Draw the cones and lobes of selected DRM lights"
     )
-    show_others: BoolProperty(
-        name="Others",
-        description="Draw a small outline for each DRM light that is not selected",
-        default=True,
-        options=set(),
+    show_others: _switch(
+        name="Others", description="Draw a small outline for each DRM light that is not selected"
     )
-    show_handles: BoolProperty(
-        name="Handles",
-        description="Shape and aim the active DRM light by dragging",
-        default=True,
-        options=set(),
+    show_handles: _switch(
+        name="Handles", description="Shape and aim the active DRM light by dragging"
     )
-    show_labels: BoolProperty(
+    show_labels: _switch(
         name="Labels",
         description="Name the rings of the active DRM light, and say when it is off or invalid",
-        default=True,
-        options=set(),
     )
     lobe_size: IntProperty(
         name="Lobe Size",
@@ -40,7 +33,7 @@ class DRM_Overlay(PropertyGroup):
         options=set(),
     )
     outline_size: FloatProperty(
-        name="Outline Size",
+        name="Size (m)",
         description="How long the outlines of the other lights are, in meters",
         default=1.5,
         min=0.001,

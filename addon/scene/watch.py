@@ -66,6 +66,7 @@ class Watch:
         self._shown: tuple[Any, ...] = ()
         self._roles: dict[int, tuple[Any, ...]] = {}
         self._instanced: set[int] = set()
+        self._file_has_lights = False  # if not, editing a big scatter must cost nothing here
         self._light_log: dict[str, int] = {}
         self._mesh_log: dict[str, int] = {}
         self._updated: dict[int, tuple[Object, bool]] = {}
@@ -123,7 +124,7 @@ class Watch:
         self._is_stale = self._needs_survey = self._scene_updated = False
 
     def _may_move_instances(self, obj: Object) -> bool:
-        return (
+        return self._file_has_lights and (
             obj.session_uid in self._instanced
             or obj.is_instancer
             or any(modifier.type == "NODES" for modifier in obj.modifiers)
@@ -140,6 +141,7 @@ class Watch:
             objects = (obj.original for obj in self.survey.depsgraph.ids if isinstance(obj, Object))
             self._roles = {obj.session_uid: _role(obj) for obj in objects}
             self._shown = _shown(context)
+            self._file_has_lights = any(map(carries_light, context.blend_data.objects))
             self.revision = self._hierarchy_revision = next(_revisions)
         return carriers
 
