@@ -1,8 +1,14 @@
-"""The whole bake operator beside stock Blender, on a terrain of a million vertices."""
+"""The whole bake operator beside stock Blender, on a terrain of a million vertices.
 
+python benchmarks/bake.py [CHART.svg]
+"""
+
+import sys
 import tracemalloc
+from pathlib import Path
 
 import bpy
+import chart
 import numpy as np
 import peers
 import scenes
@@ -38,7 +44,8 @@ def node_loop_seconds(stage: scenes.Stage, baked: np.ndarray, selective: bool) -
     return time
 
 
-def compare(stage: scenes.Stage) -> dict[str, str]:
+def compare(stage: scenes.Stage) -> tuple[dict[str, float], float]:
+    """The seconds of each contender, and our peak of extra bytes a vertex."""
     mesh = stage.terrain.data
     bpy.ops.drm_lights.bake()
     first = seconds(bpy.ops.drm_lights.bake, 15, before=start_afresh)
@@ -58,12 +65,20 @@ def compare(stage: scenes.Stage) -> dict[str, str]:
     }
     peers.prepare_cycles(stage)
     times["Cycles, 1 sample"] = seconds(lambda: peers.run_cycles(stage), 1)
-    rows = {name: f"{time:.3f} s ({time / first:.3g}x)" for name, time in times.items()}
-    return rows | {"Peak extra bytes a vertex, in arrays and objects": f"{peak:.0f}"}
+    return times, peak
+
+
+def main() -> None:
+    results = {build.__name__: compare(build()) for build in (scenes.hall, scenes.town)}
+    times = {name: result[0] for name, result in results.items()}
+    print(f"\n{machine()}\n\n| | {' | '.join(results)} |\n|---|--:|--:|")
+    for row in times["hall"]:
+        cells = (f"{t[row]:.3f} s ({t[row] / t['DRM Lights']:.3g}x)" for t in times.values())
+        print(f"| {row} | {' | '.join(cells)} |")
+    print(f"| Extra bytes a vertex | {' | '.join(f'{peak:.0f}' for _, peak in results.values())} |")
+    for path in sys.argv[1:]:
+        Path(path).write_text(chart.svg(times), "utf-8")
 
 
 if __name__ == "__main__":
-    results = {build.__name__: compare(build()) for build in (scenes.hall, scenes.town)}
-    print(f"\n{machine()}\n\n| | {' | '.join(results)} |\n|---|---|---|")
-    for row in results["hall"]:
-        print(f"| {row} | {' | '.join(result[row] for result in results.values())} |")
+    main()

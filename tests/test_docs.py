@@ -1,0 +1,106 @@
+"""The manual's commands and code run as printed, and its links and generated pages hold."""
+
+import json
+import re
+import runpy
+import shlex
+import shutil
+from pathlib import Path
+
+import bpy
+import pytest
+
+import drm_lights
+from drm_lights.cli import main
+from support.extension import PROJECT
+from support.scenes import add_box, add_grid, add_object
+
+PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+SCENES = ["town.blend", "airfield.blend", "harbor.blend", "tiles/a.blend", "tiles/north/b.blend"]
+SCENES += ["harbor.glb", "harbor.x3d", "harbor.wrl", "airfield.flt"]
+# What the manual calls its JSON examples, by their format.
+JSON_FILES = {"drm-lights": "lights.json", "drm-expectations": "expected.json"}
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+
+
+def save_json(text):
+    Path(JSON_FILES[json.loads(text)["format"]]).write_text(text)
+
+
+@pytest.fixture(scope="module")
+def readers_files(tmp_path_factory, samples):
+    """The files that the manual assumes its reader has."""
+    folder = tmp_path_factory.mktemp("manual")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        save_json(dict(blocks(PROJECT / "docs" / "document.md"))["json"])
+        Path("points.csv").write_text("x,y,z\n12,0,0\n0,0,0\n")
+        shutil.copy(samples / "apt" / "OMDB.dat", "apt.dat")
+        lighthouse = runpy.run_path(str(PROJECT / "examples" / "lighthouse.py"))["lighthouse"]
+        drm_lights.write_lights(lighthouse, "lighthouse.json")
+        assert main(["fixture", "papi", "-o", "papi.json"]) == 0
+
+        drm_lights.register()
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+        bpy.ops.drm_lights.import_lights(filepath="lights.json")
+        add_grid(size=60, cuts=30), add_box(location=(10, 0, 1))
+        scene = bpy.context.scene
+        scene.camera = add_object("Camera", bpy.data.cameras.new("Camera"), location=(0, 0, 80))
+        scene.render.resolution_percentage = 10
+        bpy.ops.drm_lights.bake()
+        bpy.ops.wm.save_as_mainfile(filepath=str(folder / "scene.blend"))
+        for name in SCENES:
+            assert main(["convert", "scene.blend", "-o", name]) == 0
+    return folder
+
+
+def run_commands(text, run):
+    """A line after a `$ ` command is one that it prints. Other tests cover other programs."""
+    shown = text.startswith("$ ")
+    for entry in re.split(r"^\$ " if shown else r"(?<!\\)\n", text, flags=re.MULTILINE):
+        command, *printed = entry.replace("\\\n", "").splitlines() or [""]
+        words = shlex.split(command.partition(" # ")[0])
+        if words[:1] == ["drm-lights"] and "--scheduler" not in words:
+            small = ["--size", "64", "36"] if words[1] == "render" else []
+            status, output, messages = run(*words[1:], *small)
+            fails = any(line.startswith(("FAIL", "error")) for line in printed)
+            assert status == fails, (command, messages)
+            for line in printed:
+                assert line.rstrip(" .") in output + messages, (command, output)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda p: p.name)
+def test_the_examples_of_a_page_run(page, readers_files, run, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(readers_files, tmp_path / "files"))
+    for language, text in blocks(page):
+        if language == "python":
+            bpy.ops.wm.open_mainfile(filepath=str(Path("scene.blend").resolve()))
+            exec(compile(text, page.name, "exec"), {"bpy": bpy})
+        elif language == "json":
+            save_json(text)
+        else:
+            assert language in ("sh", "console")
+            run_commands(text, run)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_generated_pages_are_current():
+    for path, text in runpy.run_path(str(PROJECT / "tools" / "reference.py"))["pages"]().items():
+        assert path.read_text("utf-8") == text, "run tools/reference.py"
