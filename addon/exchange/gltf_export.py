@@ -38,8 +38,7 @@ def export_gltf(context: Context, path: Path, unlit: bool) -> list[str]:
                 export_current_frame=True,
                 export_yup=True,
                 use_active_scene=True,
-                use_renderable=True,
-                use_visible=True,
+                use_visible=True,  # the viewport shows what a render would, by now
                 use_selection=False,
                 # Looking for these is slow.
                 export_gn_mesh=exported.has_node_instances,

@@ -49,7 +49,7 @@ LOSSES = {
     "behaviors": "flashing and motion",
     "control": "control links",
     "lamps": "lamps of strings",
-    "points": "that light points are seen but light nothing",
+    "points": "the rule that light points are seen but light nothing",
     "secondary": "secondary colors",
     "lobe": "the exact shape of the beam",
     "ambient": "ambient colors",

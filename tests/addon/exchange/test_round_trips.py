@@ -148,6 +148,8 @@ def test_modifiers_and_instances_come_out_baked_with_each_light_once(scene, trip
     before, lights = displayed(), scene_lights()
     bpy.data.objects["Hidden"].hide_set(True)
     add_grid("Unrendered", hide_render=True, location=(0, 0, 50))
+    add_grid("Spare", collection=add_collection("Off"), location=(0, 0, 60))
+    bpy.data.collections["Off"].hide_render = True
     after_lights = trip()
     assert len(after_lights) == 2
     assert_same_probe(lights, after_lights)
