@@ -22,6 +22,9 @@ from .running import run
 
 def export_gltf(context: Context, path: Path, unlit: bool) -> list[str]:
     exported = Exported(context, convert_native=True)
+    has_hidden = any(obj.hide_viewport for obj in bpy.data.objects) or not all(
+        obj.visible_get() for obj in context.scene.objects
+    )
     job = Hooks.requested = _Job(exported, is_ours=True, unlit=unlit)
     try:
         with staged(path) as temporary, hooks_found():
@@ -38,9 +41,9 @@ def export_gltf(context: Context, path: Path, unlit: bool) -> list[str]:
                 export_current_frame=True,
                 export_yup=True,
                 use_active_scene=True,
-                use_visible=True,  # the viewport shows what a render would, by now
                 use_selection=False,
                 # Looking for these is slow.
+                use_visible=has_hidden,
                 export_gn_mesh=exported.has_node_instances,
                 use_mesh_vertices=bool(exported.faceless - exported.bare_strings),
             )

@@ -52,7 +52,7 @@ class DRM_LIGHTS_OT_import_lights(Reporting, Operator, ImportHelper):
     )
 
     def draw(self, context: Context) -> None:
-        if self.filter_glob == "*.dat" or self.filepath.lower().endswith(".dat"):
+        if self.filter_glob.startswith("*.dat") or ".dat" in Path(self.filepath.lower()).suffixes:
             self.layout.use_property_split, self.layout.use_property_decorate = True, False
             self.layout.prop(self, "airport")
 

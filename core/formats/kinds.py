@@ -36,7 +36,7 @@ KINDS = (
     Kind("flt", "OpenFlight", (".flt",), "openflight"),
     Kind("ply", "PLY", (".ply",), "vertex_tables", blender_reads=True),
     Kind("csv", "CSV", (".csv",), "vertex_tables"),
-    Kind("apt", "Airport", (".dat",), "apt", writable=False),
+    Kind("apt", "Airport", (".dat", ".dat.gz"), "apt", writable=False),
     Kind("fbx", "FBX", (".fbx",), writable=False),
     Kind("obj", "OBJ", (".obj",), writable=False),
 )
