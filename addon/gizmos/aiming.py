@@ -45,7 +45,7 @@ class Turner:
         self._before = getattr(obj, self.path)[:]
         self._rotation = self._read()
         self._world = np.array(obj.matrix_world.to_3x3())
-        self._local = np.array(self._rotation.to_matrix()) * np.multiply(obj.scale, obj.delta_scale)
+        self._local = np.array(self._rotation.to_matrix()) * (obj.scale * obj.delta_scale)[:]
 
     def turn(self, world_turn: Vectors) -> None:
         """Turn the light from where it first pointed, by a matrix for row vectors."""
@@ -88,7 +88,8 @@ class DRM_LIGHTS_OT_aim(Dragging, Operator):
 
     def move(self, context: Context, snap: bool, fine: bool) -> tuple[str, Vector]:
         place, surface = self._under_pointer(context)
-        x, y, z = offset = place - self.figure.location
+        offset = place - self.figure.location
+        x, y, z = offset.x, offset.y, offset.z
         bearing, elevation = map(math.degrees, (math.atan2(x, y), math.atan2(z, offset.xy.length)))
         if snap:
             step = AngleHandle.increments[fine]

@@ -116,13 +116,14 @@ def _triangles(grid: NDArray[Any]) -> NDArray[Any]:
 
 def _cut(triangles: Vectors, normal: Vectors) -> Vectors:
     """The same surface, with no triangle on both sides of a plane through the origin."""
-    above = triangles @ normal > 0
+    heights = triangles @ normal  # once only: a corner on the plane may round either way
+    above = heights > 0
     crossing = above.any(axis=1) & ~above.all(axis=1)
     above = above[crossing]
     alone = np.argmax(above == (above.sum(axis=1, keepdims=True) == 1), axis=1)
-    order = (alone[:, None] + np.arange(3)) % 3
-    a, b, c = np.take_along_axis(triangles[crossing], order[..., None], axis=1).swapaxes(0, 1)
-    ab, ac = (a + (end - a) * (a @ normal / ((a - end) @ normal))[:, None] for end in (b, c))
+    order = np.flatnonzero(crossing), (alone + np.arange(3)[:, None]) % 3
+    (a, b, c), (at_a, at_b, at_c) = triangles[order], heights[order][..., None]
+    ab, ac = a + (b - a) * (at_a / (at_a - at_b)), a + (c - a) * (at_a / (at_a - at_c))
     pieces = np.stack([a, ab, ac, ab, b, c, ab, c, ac], axis=1).reshape(-1, 3, 3)
     return np.concatenate([triangles[~crossing], pieces])
 

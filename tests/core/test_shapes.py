@@ -109,3 +109,20 @@ def test_aiming_keeps_a_level_light_level_and_does_not_spin_a_downward_one():
     level = aimed(frame(north, up), np.array([1.0, 0, -1]))
     assert np.allclose(level[[0, 2]], [-north, (east - up) / np.sqrt(2)])
     assert np.allclose(aimed(frame(-up, north), np.array([1.0, 0, -1]))[1], north)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("widths", [*WIDTHS, (60, 60), (180, 180), (360, 360), (1e-3, 360)])
+@pytest.mark.parametrize("angle", [0, 10, 12, -30, 90, 180])
+def test_planes_may_run_through_the_grid_and_through_each_other(widths, angle):
+    common = {"lobe": lobe(*widths), "secondary": RED}
+    for light in (
+        drm.BlendDirectional(
+            upper_plane_angular_offset=angle, lower_plane_angular_offset=angle, **common
+        ),
+        drm.ConeDirectional(
+            has_plane=True, plane_angular_offset=angle, invisible_behind=True, **common
+        ),
+    ):
+        corners = np.concatenate([part.corners for part in lobe_surface(shape_of(light))[:2]])
+        assert np.linalg.norm(corners, axis=-1).max() == pytest.approx(1, abs=0.02)
