@@ -90,7 +90,7 @@ class LightDocument(Record):
 
     def _looked_up_colors(self, light: Light) -> dict[str, Any]:
         colors = {}
-        for name, kind in _color_fields(type(light)):
+        for name, kind in _COLOR_FIELDS[light.CLASS]:
             if isinstance(color := getattr(light, name), ColorIndex):
                 with located(name):
                     colors[name] = kind.resolve(color, self.color_tables)
@@ -100,9 +100,9 @@ class LightDocument(Record):
 Lights = LightDocument | Light | Iterable[Light]
 """What the API takes wherever it needs lights."""
 
-
-@cache
-def _color_fields(light_class: type[Light]) -> list[tuple[str, Indexable]]:
-    return [
+_COLOR_FIELDS = {
+    light_class.CLASS: [
         (name, kind) for name, kind in light_class.FIELDS.items() if isinstance(kind, Indexable)
     ]
+    for light_class in LIGHT_CLASSES.values()
+}

@@ -105,7 +105,7 @@ class Shading:
         locations = self.rig.lamps["location"][lamps]
         farthest = np.maximum(some.max(axis=0) - locations, locations - some.min(axis=0))
         is_short = table["reach"][owners] < np.linalg.norm(farthest, axis=1)
-        return np.count_nonzero(is_short | (table["cone_cosine"][owners] > -1)) > _FEW_LAMPS
+        return int((is_short | (table["cone_cosine"][owners] > -1)).sum()) > _FEW_LAMPS
 
     def _passes(self) -> Iterator[tuple[Indices, Indices]]:
         """Lamps, and the points that have them in scope. Light adds up, so a point may recur."""
@@ -131,20 +131,19 @@ class Shading:
         return self.rig.lamps_of(indices[wanted])
 
     def _shade_run(self, lamps: Indices, indices: Indices) -> None:
-        tables = (self.rig.tables.lights, self.rig.lamps)
-        points, normals = self.surfaces.points, self.surfaces.normals
-        lamps = lamps_in_reach(*tables, lamps, points, indices)
-        inputs = (points, normals, indices, self._view, self._mixes, self.colors)
+        lights, points = self.rig.tables.lights, self.surfaces.points
+        lamps = lamps_in_reach(lights, self.rig.lamps, lamps, points, indices)
+        given = (lights, self.rig.lamps, points, self.surfaces.normals, indices)
+        shade = partial(surfaces.shade, *given, self._view, self._mixes, self.colors)
         if self.visibility is None:
-            surfaces.shade(*tables, lamps, *inputs, surfaces.UNSHADOWED, _NO_RAYS, _NO_VISIBILITY)
+            shade(lamps, surfaces.UNSHADOWED, _NO_RAYS, _NO_VISIBILITY)
             return
         for start in range(0, len(lamps), _LAMPS_PER_SHADOW_PASS):
             batch = lamps[start : start + _LAMPS_PER_SHADOW_PASS]
-            shade = partial(surfaces.shade, *tables, batch, *inputs)
             rays = np.empty((2, len(batch) * len(indices)), np.int32)
-            count = shade(surfaces.LIST_RAYS, rays, _NO_VISIBILITY)
+            count = shade(batch, surfaces.LIST_RAYS, rays, _NO_VISIBILITY)
             shares = self.visibility(rays[0, :count], rays[1, :count]) if count else _NO_VISIBILITY
-            shade(surfaces.APPLY_RAYS, _NO_RAYS, shares)
+            shade(batch, surfaces.APPLY_RAYS, _NO_RAYS, shares)
 
 
 def illuminate(
