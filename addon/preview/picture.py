@@ -42,7 +42,7 @@ class Picture:
         sampled_as = (settings.live, options.domain, watch.survey.unit)
         if sampled_as != self._sampled_as:
             changes = changes._replace(everything=True)
-        kept, new = self.patches, []
+        kept, new = self.patches, list[Patch]()
         if changes.everything or changes.hierarchy or changes.meshes:
             kept, new = self._resample(context, changes, options.domain if settings.live else None)
         active = context.view_layer.objects.active
@@ -98,7 +98,7 @@ def _as_baked(survey: Survey, placements: Sequence[Placement]) -> Iterator[Patch
     for placement in placements:
         assert placement.mesh is not None
         attributes = placement.mesh.color_attributes
-        layer = attributes.get(attributes.active_color_name)
+        layer: Any = attributes.get(attributes.active_color_name)
         if layer is not None and layer.name in names:
             layers[placement] = layer
             by_domain[layer.domain].append(placement)

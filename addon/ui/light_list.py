@@ -20,7 +20,7 @@ from .operator import Reporting
 from .places import in_properties, in_sidebar
 
 
-class _Rows:
+class Rows:
     """Which of the scene's objects match the search. Kept, because there may be thousands."""
 
     def __init__(self) -> None:
@@ -49,7 +49,7 @@ class _Rows:
 
 
 _SHOWN = 1 << 30  # the value of UIList.bitflag_filter_item
-_rows = _Rows()
+_rows = Rows()
 
 
 class DRM_LIGHTS_UL_lights(UIList):
@@ -74,8 +74,8 @@ class DRM_LIGHTS_UL_lights(UIList):
         row, solo = layout.row(align=True), context.window_manager.drm_preview.solo
         row.active = solo in (NO_SOLO, obj.session_uid)
         entry = watched(context).entries.get(obj.name_full)
-        is_invalid = entry is not None and entry.light is None
-        icon = "ERROR" if is_invalid else class_icon(LIGHT_CLASSES[settings.light_class])
+        record = LIGHT_CLASSES.get(settings.light_class)
+        icon = class_icon(record) if record and not (entry and entry.error) else "ERROR"
         row.prop(obj, "name", text="", emboss=False, icon=icon)
         icon = "SOLO_ON" if solo == obj.session_uid else "SOLO_OFF"
         row.operator("drm_lights.solo", text="", icon=icon, emboss=False).light = obj.name_full

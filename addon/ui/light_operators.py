@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, EnumProperty
 from bpy.types import Context, Menu, Object, Operator
 
 from ...core.errors import InputError
-from ...core.lights import LIGHT_CLASSES, Infinite, Light, LightPoint, Source
+from ...core.lights import LIGHT_CLASSES, Light, LightPoint, Source
 from ...core.wording import counted
 from ..scene.carriers import carries_light, new_carrier, read_light
 from ..scene.properties import class_items
@@ -35,9 +35,8 @@ def select_only(context: Context, objects: Iterable[Object]) -> None:
 
 
 def class_icon(light_class: type[Light]) -> str:
-    if issubclass(light_class, Source):
-        return "LIGHT_SUN" if light_class is Infinite else "LIGHT_SPOT"
-    return "LIGHT_POINT"
+    usual = "LIGHT_SPOT" if issubclass(light_class, Source) else "PROP_ON"
+    return {"infinite": "LIGHT_SUN", "positional": "LIGHT_POINT"}.get(light_class.CLASS, usual)
 
 
 class DRM_LIGHTS_OT_add(Reporting, Operator):

@@ -20,10 +20,10 @@ from .presets import DRM_LIGHTS_PT_presets
 from .shared_panels import remove_button
 from .text import paragraph, problem
 
-_FIRST_SECTIONS = ("Color", "Lobe", "Volume", "Plane")
+_FIRST_SECTIONS = ("Color", "Lobe", "Volume", "Plane", "Intensity", "Attenuation")
 _CLOSED_SECTIONS = ("Rendering", "Scope")
 
-_scope_in_words: dict[tuple[int, str], str] = {}
+_last_scope: dict[tuple[int, str], str] = {}
 
 
 class LightSettings:
@@ -80,7 +80,7 @@ def _draw_light(layout: UILayout, context: Context, obj: Object) -> None:
     if light and (body := sub_panel(layout, "Pattern", closed=True)):
         draw_pattern(body, light)
 
-    paragraph(layout, _scope(watch, obj.name_full), "OUTLINER")
+    paragraph(layout, scope_in_words(watch, obj.name_full), "OUTLINER")
     column = layout.column(align=True)
     column.operator("drm_lights.select_lit", icon="RESTRICT_SELECT_OFF")
     column.operator("drm_lights.copy_to_selected", icon="DUPLICATE")
@@ -97,17 +97,17 @@ def _current(context: Context, watch: Watch, obj: Object) -> tuple[Light | None,
         return None, str(error).removeprefix("light 1: ")
 
 
-def _scope(watch: Watch, name: str) -> str:
+def scope_in_words(watch: Watch, name: str) -> str:
     if name not in watch.entries:
         return "It is hidden in the viewport or disabled in renders"
     if (light := watch.entries[name].light) is None:
         return ""
-    if (key := (watch.revision, name)) not in _scope_in_words:
+    if (key := (watch.revision, name)) not in _last_scope:
         lights = watch.lights()
         index = next(index for index, other in enumerate(lights) if other is light)
-        _scope_in_words.clear()
-        _scope_in_words[key] = describe_scope(lights, index, watch.survey.parents)
-    return _scope_in_words[key]
+        _last_scope.clear()
+        _last_scope[key] = describe_scope(lights, index, watch.survey.parents)
+    return _last_scope[key]
 
 
 def _draw_attachments(layout: UILayout, obj: Object) -> None:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import numpy as np
 from bpy.types import Context, Object
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
@@ -63,7 +64,7 @@ def surface_at(context: Context, point: Vector) -> Contact | None:
         inverse, vertices = matrix.inverted_safe(), arrays.positions(mesh).T
         local = inverse @ point
         boxed = [
-            min(max(v, axis.min()), axis.max()) for v, axis in zip(local, vertices, strict=True)
+            min(max(v, axis.min()), axis.max()) for v, axis in zip(local[:], vertices, strict=True)
         ]
         if (matrix @ Vector(boxed) - point).length > nearest:
             continue
@@ -71,8 +72,9 @@ def surface_at(context: Context, point: Vector) -> Contact | None:
         if source.data == mesh:  # Blender keeps this tree from call to call
             _, place, normal, _ = source.closest_point_on_mesh(local)
         else:
-            faces = [face.vertices[:] for face in mesh.polygons]
-            place, normal, *_ = BVHTree.FromPolygons(vertices.T.tolist(), faces).find_nearest(local)
+            faces = np.split(arrays.corner_vertices(mesh), np.cumsum(arrays.face_sizes(mesh))[:-1])
+            tree = BVHTree.FromPolygons(vertices.T.tolist(), [face.tolist() for face in faces])
+            place, normal, *_ = tree.find_nearest(local)
         if place is not None and (distance := (matrix @ place - point).length) <= nearest:
             nearest = distance
             found = Contact(placement.name, inverse.to_3x3().transposed() @ normal)

@@ -38,7 +38,7 @@ def read_cursor(context: Context) -> Reading:
 
     watch, cursor = watched(context), context.scene.cursor.location
     on, normal = surface_at(context, cursor) or (None, None)
-    point = np.multiply(cursor, watch.survey.unit, dtype=np.float64)
+    point = np.array(cursor[:]) * watch.survey.unit
     rig = Rig(watch.lights(), watch.time)
     authored = tuple(entry.authored for entry in watch.entries.values() if entry.light)
     document = LightDocument().replace_unchecked({"lights": authored})

@@ -5,7 +5,7 @@ import textwrap
 import bpy
 from bpy.types import UILayout
 
-_CHARACTER_WIDTH, _MARGINS, _ICON_WIDTH = 5.9, 55, 22  # pixels at a scale of 1
+_CHARACTER_WIDTH, _MARGINS, _ICON_WIDTH = 5.7, 48, 22  # pixels at a scale of 1
 
 
 def paragraph(layout: UILayout, text: str, icon: str = "NONE", alert: bool = False) -> None:

@@ -71,7 +71,8 @@ def explain(
     for start in range(0, len(places), step):
         part = Surfaces(places[start : start + step], facing[start : start + step])
         colors = _apart(rig, included, part, eye, shininess)
-        kinds = _kinds(rig, part.points, _apart(whitened, included, part).any(axis=(2, 3)))
+        reached = _apart(whitened, included, part).max(axis=(2, 3)) > 0
+        kinds = _kinds(rig, part.points, reached)
         kinds[colors.any(axis=(2, 3))] = _GIVES
         luminance = colors @ LUMINANCE
         shares = luminance / np.maximum(luminance.sum(axis=1, keepdims=True), 1e-300)
@@ -189,7 +190,8 @@ def _apart(
     every = np.arange(count, dtype=np.int32)
     near = lamps_in_reach(rig.tables.lights, rig.lamps, lamps, part.points, every)
     if lights := np.unique(rig.lamps["light"][near]).tolist():
-        copies = Surfaces(*(np.tile(v, (len(lights), 1)) for v in (part.points, part.normals)))
+        times = len(lights), 1
+        copies = Surfaces(np.tile(part.points, times), np.tile(part.normals, times))
         shaded = _Apart(rig, copies, ("light", "signal"), eye, shininess, lights=lights).run()
         colors[:, lights] = shaded.reshape(2, len(lights), count, 4)[..., :3].transpose(2, 1, 0, 3)
     return colors

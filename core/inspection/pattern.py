@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..formats.srgb import to_srgb
 from ..lights import Light, Source, Volume
 from ..shading import Rig
 from ..shading.surfaces import Floats
@@ -63,7 +64,7 @@ def sample_pattern(light: Light, distance: float | None = None) -> Pattern:
     colors = Rig(unplaced(light)).pattern(0, offsets * distance)
     levels = colors.max(axis=2)
     peak = float(levels.max())
-    hues = _displayed(colors / np.maximum(levels, 1e-30)[..., None])
+    hues = to_srgb(colors / np.maximum(levels, 1e-30)[..., None])
     radii = levels / (peak or 1)
     return Pattern(
         Cut("Horizontal, from above", 1j, -1, angles, radii[0], hues[0]),
@@ -79,8 +80,3 @@ def _angles(light: Light) -> NDArray[np.float64]:
     halves = [lobe.horizontal_width / 2, lobe.vertical_width / 2] if lobe else [light.half_angle]
     spans = {180.0, *(min(half * 1.05, 180) for half in halves)}
     return np.unique([np.linspace(-span, span, _SAMPLES + 1) for span in spans])
-
-
-def _displayed(linear: Floats) -> Floats:
-    """The sRGB encoding of IEC 61966-2-1."""
-    return np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)

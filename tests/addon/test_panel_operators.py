@@ -114,3 +114,12 @@ def test_the_cursor_takes_the_scope_and_normal_of_the_surface_under_it(scene):
         scene.cursor.location = place
         shares = read_cursor(bpy.context).by_name
         assert [shares[name].in_words() for name in ("Sun", "Lamp")] == words
+
+
+def test_the_cursor_finds_the_surface_of_a_text(scene):
+    bpy.ops.object.text_add()
+    bpy.context.object.data.body = "\N{EM DASH}"
+    add_light(Infinite(direction=(0, 0, 1)))
+    evaluated = bpy.context.object.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    scene.cursor.location = evaluated.to_mesh().polygons[0].center
+    assert read_cursor(bpy.context).dark[0].reason == "the surface faces away"

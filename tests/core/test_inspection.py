@@ -57,7 +57,12 @@ def reasons(lights, point, normal=None, **where):
         (SPLIT, (0, 0, 1), None, "invisible from behind"),
         (Volume(), (0, 0, 51), None, "outside the volume"),
         (Omni(light_extinguishing_range=5), (6, 0, 0), None, "out of range: it reaches 5 m"),
-        (Spot(radius=2, string={"offsets": [(0, 0, 0), (9, 0, 0)]}), (9, 0, 1), None, "outside the lobe"),
+        (
+            Spot(radius=2, string={"offsets": [(0, 0, 0), (9, 0, 0)]}),
+            (9, 0, 1),
+            None,
+            "outside the lobe",
+        ),
     ],
 )
 def test_the_reason_for_nothing(light, point, normal, reason):
@@ -85,7 +90,9 @@ def test_shares_add_up_to_what_all_lights_give():
 def test_scope_in_words():
     lights = [Infinite(name="Sun"), INSIDE.replace(override_infinite_lights=True)]
     assert describe_scope(lights, 1, PARENTS) == "Lights Hangar and 2 children; overrides Sun"
-    assert describe_scope(lights, 0, PARENTS) == "Lights the whole scene; is kept off Hangar by Inside"
+    assert (
+        describe_scope(lights, 0, PARENTS) == "Lights the whole scene; is kept off Hangar by Inside"
+    )
     off = [INSIDE.replace(active_light_value=False)]
     assert describe_scope(off, 0, {}) == "When on, lights Hangar"
 
@@ -100,7 +107,7 @@ def test_pixels_show_the_primary_above_the_plane_and_nothing_behind():
     pixels = to_pixels(sample_pattern(SPLIT).vertical, 200)
 
     def at(degrees, radius):
-        place = 100 + 100 * radius * np.exp(1j * np.radians(degrees))
+        place = 100 + 100j + 100 * radius * np.exp(1j * np.radians(degrees))
         return (pixels[int(place.imag), int(place.real), :3] > 0.6).tolist()
 
     assert at(38, 0.8) == [True, True, True]

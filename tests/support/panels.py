@@ -41,11 +41,27 @@ def arrange(opened=lambda title: True, shown=lambda panel: True):
     for panel in panels:
         bpy.utils.unregister_class(panel)
         content = panel.__bases__[0]
-        panel.bl_options = set()
+        # Under its old name, a panel would stay as it was last drawn.
+        panel.bl_idname, panel.bl_options = f"{panel.__name__}_open", set()
         panel.draw = _counting(content.draw)
         panel.poll = _polling(getattr(content, "poll", bool), shown)
         bpy.utils.register_class(panel)
+    _hide_others(panels)
     return {panel.__name__ for panel in panels}
+
+
+def _hide_others(kept):
+    """Clear the tab of its other panels, so that clicks land where they are meant to."""
+    others = [
+        panel
+        for panel in bpy.types.Panel.__subclasses__()
+        if panel.is_registered and getattr(panel, "bl_category", "") == "DRM" and panel not in kept
+    ]
+    for panel in reversed(others):
+        bpy.utils.unregister_class(panel)
+    for panel in others:
+        panel.poll = _polling(bool, lambda name: False)
+        bpy.utils.register_class(panel)
 
 
 def show_sidebar(ui):
@@ -59,7 +75,7 @@ def show_sidebar(ui):
 def says(ui, words):
     """Wait until a panel shows these words, with no help from a forced redraw."""
     sentences.clear()
-    yield from ui.until(lambda: any(words in sentence for sentence in sentences), seconds=120)
+    yield from ui.until(lambda: any(words in sentence for sentence in sentences), seconds=40)
 
 
 def screen_colors(ui, name, locations):

@@ -1,6 +1,7 @@
 import bpy
 
 from drm_lights import ConeDirectional, Infinite, Lobe, Positional, Spot
+from drm_lights.addon.ui import warm_up
 from drm_lights.core.lights import BEHAVIOR_CLASSES, LIGHT_CLASSES
 from support import panels
 from support.scenes import add_box, add_grid, add_light
@@ -43,6 +44,7 @@ def scenario(ui):
     properties.context = "OBJECT"
     yield from ui.screenshot("panels_default")
 
+    yield from ui.until(warm_up.is_done)
     names = panels.arrange()
     with ui.inside():
         bpy.ops.drm_lights.add_variable()

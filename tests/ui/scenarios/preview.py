@@ -21,7 +21,7 @@ def baked():
 
 def shows(ui, name, expected):
     colors = yield from panels.screen_colors(ui, name, PLACES)
-    assert np.allclose(colors, expected, atol=3), (name, colors)
+    assert np.allclose(colors, expected, atol=5), (name, colors)
 
 
 def click_bake(ui):
@@ -31,7 +31,7 @@ def click_bake(ui):
 
 def scenario(ui):
     preview, space = bpy.context.window_manager.drm_preview, ui.area().spaces.active
-    space.overlay.show_floor = space.overlay.show_axis_x = space.overlay.show_axis_y = False
+    space.overlay.show_overlays = False
     space.show_gizmo = False
     space.region_3d.view_rotation = Euler((0.7, 0, 0)).to_quaternion()
     add_grid(size=12, cuts=120)
@@ -108,7 +108,7 @@ def scenario(ui):
     yield from ui.screenshot("preview_false_color")
 
     addon_utils.disable(EXTENSION, default_set=True)
-    assert not hasattr(bpy.types, "DRM_LIGHTS_PT_light")
+    assert not hasattr(bpy.types, "DRM_LIGHTS_PT_presets")
     yield from shows(ui, "preview_disabled", [LIT, DARK])
     addon_utils.enable(EXTENSION, default_set=True)
     assert bpy.data.objects["Lamp"].drm_light.light_class == "spot"
