@@ -69,17 +69,16 @@ def ribbon(material: bpy.types.Material, line: Sequence[Point], width: float, z:
     sheet(material, middle[:, None] + across[:, None] * right[:, None] + (0, 0, z))
 
 
-def hills(material: bpy.types.Material, xs: Point, ys: Point, height: float) -> None:
-    """A ridge that rises from the first of `ys`."""
-    rises = np.sin(np.linspace(0, 2.2, len(ys)))
-    points = [
-        [
-            (x, y, height * rise * (1 + noise.fractal((x / 3500, y / 3500, 0.4), 1, 2, 5)))
-            for x in xs
-        ]
-        for y, rise in zip(ys, rises, strict=True)
-    ]
-    sheet(material, np.array(points))
+def relief(x: float, y: float, foot: float, height: float) -> float:
+    """The height of a ridge that rises northward from y = `foot`."""
+    rise = np.sin(np.clip((y - foot) / (10 * height), 0, 2))
+    return height * rise * (1 + 0.8 * noise.fractal((x / height / 12, y / height / 12, 0.4), 1, 2, 5))
+
+
+def hills(foot: float, height: float) -> None:
+    xs, ys = np.linspace(-30, 30, 241) * height, foot + np.linspace(0, 18, 49) * height
+    points = [[(x, y, relief(x, y, foot, height)) for x in xs] for y in ys]
+    sheet(paint("Hills", (0.05, 0.07, 0.07)), np.array(points))
 
 
 def boxes(material: bpy.types.Material, items: Iterable[Box]) -> bpy.types.Object:
@@ -90,7 +89,7 @@ def boxes(material: bpy.types.Material, items: Iterable[Box]) -> bpy.types.Objec
     return shape(material, corners.reshape(-1, 3).tolist(), faces.reshape(-1, 4).tolist())
 
 
-def tube(material: bpy.types.Material, rings: Sequence[tuple[Point, float]]) -> bpy.types.Object:
+def tube(material: bpy.types.Material, rings: Sequence[tuple[Point, float]]) -> None:
     """A round body through centers that lie in a row, each with its radius."""
     axis = (Vector(rings[-1][0]) - Vector(rings[0][0])).normalized()
     spokes = [
@@ -99,7 +98,14 @@ def tube(material: bpy.types.Material, rings: Sequence[tuple[Point, float]]) -> 
     sheet(material, np.array([[Vector(at) + r * spoke for spoke in spokes] for at, r in rings]))
 
 
-def windows(material: bpy.types.Material, buildings: Iterable[Box], lit: float) -> None:
+def posts(lights: Iterable[drm.Light]) -> None:
+    """A post under each lamp that lights the ground from above."""
+    lamps = [at for light in lights if isinstance(light, drm.Spot) for at in light.lamps()[0]]
+    poles = [((x, y + 0.6, 0), (z / 50, z / 50, z - 0.5)) for x, y, z in lamps if z > 6]
+    boxes(paint("Posts", (0.15, 0.15, 0.16)), poles)
+
+
+def windows(material: bpy.types.Material, buildings: Iterable[Box], lit: float) -> bpy.types.Object:
     """Panes on all four walls. `lit` is the share of them that glow."""
     panes = []
     for (x, y, z), (width, depth, height) in buildings:
@@ -108,33 +114,29 @@ def windows(material: bpy.types.Material, buildings: Iterable[Box], lit: float) 
                 panes.append(((x + along, y, floor), (2.6, depth + 0.2, 1.7)))
             for along in np.arange(2.5 - depth / 2, depth / 2 - 2, 4):
                 panes.append(((x, y + along, floor), (width + 0.2, 2.6, 1.7)))
-    boxes(material, [pane for pane in panes if random.random() < lit])
+    return boxes(material, [pane for pane in panes if random.random() < lit])
 
 
-def town(name: str, center: Point, radius: float, streets: int) -> list[drm.Light]:
-    """The far lights of streets that thin out from a center."""
-    lamps = []
+def town(
+    name: str, center: Point, radius: float, streets: int, hills: Point, candela: float = 250
+) -> list[drm.Light]:
+    """The far lights of streets that thin out from a center, and climb the hills."""
+    sodium, white = [], []
     for _ in range(streets):
-        turn = random.choice([0.35, 0.35 + np.pi / 2]) + random.normal(0, 0.1)
-        steps = (
-            np.arange(random.integers(4, 18))[:, None]
-            * 38
-            * np.array([np.cos(turn), np.sin(turn), 0])
-        )
-        lamps.append(center + random.normal(0, radius / 2, 3) * (1, 1, 0) + steps + (0, 0, 8))
-    kinds = {
-        "sodium": ((1, 0.5, 0.12), lamps[streets // 4 :]),
-        "white": ((0.9, 0.95, 1), lamps[: streets // 4]),
-    }
+        turn = random.choice([0.35, 0.35 + np.pi / 2]) + random.normal(0, 0.2)
+        steps = np.outer(38 * np.arange(random.integers(3, 12)), (np.cos(turn), np.sin(turn)))
+        places = center + random.normal(0, radius / 2, 2) + steps
+        lamps = sodium if random.random() < 0.75 else white
+        lamps += [(x, y, 8 + relief(x, y, *hills)) for x, y in places]
     return [
         drm.Omni(
             name=f"{name} {kind}",
             primary=drm.InlineColor(color=color),
-            candela_value=250,
+            candela_value=candela,
             random_area_light=True,
-            string=drm.LightString(offsets=np.concatenate(places)),
+            string=drm.LightString(offsets=lamps),
         )
-        for kind, (color, places) in kinds.items()
+        for kind, color, lamps in (("sodium", (1, 0.5, 0.12), sodium), ("white", (0.9, 0.95, 1), white))
     ]
 
 
@@ -143,32 +145,30 @@ def moon(direction: Point) -> drm.Light:
         name="Moon",
         direction=direction,
         diffuse_color=(0.05, 0.075, 0.14),
+        specular_color=(0.05, 0.075, 0.14),
         ambient_color=(0.008, 0.012, 0.024),
     )
 
 
-def finish(
-    name: str, lights: list[drm.Light], eye: Point, target: Point, lens: float, **view: float
-) -> None:
-    """Bake, and write a .blend and a picture into output/, or the folder that the user named."""
-    scene = bpy.context.scene
-    add_as_collection(drm.LightDocument.of(lights), scene, "Lights")
-    scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
-    scene.collection.objects.link(scene.camera)
+def camera(eye: Point, target: Point, lens: float) -> None:
+    scene, data = bpy.context.scene, bpy.data.cameras.new("Camera")
+    data.lens, data.clip_start, data.clip_end = lens, 1, 60_000
+    scene.camera = bpy.data.objects.new("Camera", data)
     scene.camera.location = eye
     scene.camera.rotation_euler = (Vector(target) - Vector(eye)).to_track_quat("-Z", "Y").to_euler()
-    scene.camera.data.lens, scene.camera.data.clip_start, scene.camera.data.clip_end = (
-        lens,
-        1,
-        60_000,
-    )
+    scene.collection.objects.link(scene.camera)
     scene.render.resolution_x, scene.render.resolution_y = 1440, 720
+
+
+def add_lights(lights: list[drm.Light]) -> None:
+    add_as_collection(drm.LightDocument.of(lights), bpy.context.scene, "Lights")
+
+
+def save(name: str, **view: float) -> None:
+    """Write a picture and a .blend into output/, or into the folder that the user named."""
+    scene, folder = bpy.context.scene, Path(sys.argv[1] if sys.argv[1:] else "output").resolve()
     for option, value in view.items():
         setattr(scene.drm_view.options, option, value)
-
-    bpy.ops.drm_lights.bake()
-
-    folder = Path(sys.argv[1] if sys.argv[1:] else "output").resolve()
     render_scene(bpy.context, folder / f"{name}.png", options=view_options(scene))
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / f"{name}.blend"), compress=True)
     print(f"Wrote {folder / name}.png and {name}.blend")
