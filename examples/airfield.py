@@ -20,7 +20,7 @@ TAXIWAYS = [[(25, 15, 0), *BEND, (100, LENGTH, 0)]]
 TAXIWAYS += [[(25, y, 0), (100, y + 160, 0)] for y in (620, 1150, 1700)]
 ROAD = [(-85 - 0.00016 * (y + 330) ** 2, y, 0) for y in range(-600, 2600, 40)]
 ROADS = [ROAD, [(92 + 0.0009 * (y + 480) ** 2, y, 0) for y in range(-520, -19, 20)]]
-CARS = {ROAD[6]: 3, ROAD[13]: 176, ROAD[24]: 168, ROADS[1][8]: 192}
+CARS = {ROAD[6]: 2, ROAD[13]: 176, ROAD[24]: 168, ROADS[1][7]: 188}
 STANDS = range(60, 500, 80)
 TOWER = (262, 640)
 HILLS = (6000, 170)  # where they start, and how high they are
@@ -36,7 +36,7 @@ lights = [
     *fixtures.taxiway(lines=TAXIWAYS, centerline_spacing=30, edge_spacing=30),
     *fixtures.beacon(location=(*TOWER, 53)),
     *fixtures.obstruction(location=(*TOWER, 56), kind="flashing-red"),
-    *fixtures.street_lamps(lines=ROADS, spacing=45, offset=3, brightness=3),
+    *fixtures.street_lamps(lines=ROADS, spacing=45, offset=5.5, brightness=3),
     *props.town("City", (1500, 6100), 1700, 230, HILLS),
     *props.town("Village", (-1300, 5600), 1200, 70, HILLS),
     props.moon((0.6, 0.3, -0.7)),
@@ -47,7 +47,9 @@ for place, heading in CARS.items():
     lights += fixtures.headlights(location=place, heading=heading)
 # A light point lights nothing, so the approach lights get a source for their glow on the grass.
 glow = drm.LightString(offsets=[(0, -y, 3) for y in range(37, 730, 30)])
-lights.append(drm.Positional(name="Glow", radius=40, quadratic_attenuation_factor=0.03, string=glow))
+lights.append(
+    drm.Positional(name="Glow", radius=40, quadratic_attenuation_factor=0.03, string=glow)
+)
 props.add_lights(lights)
 
 # The ground
@@ -70,6 +72,13 @@ terminal = [((238, y, 0), (44, 79, 15)) for y in STANDS]
 tower = [((*TOWER, 0), (8, 8, 44)), ((*TOWER, 49), (17, 17, 2))]
 boxes(paint("Buildings", (0.4, 0.4, 0.42)), terminal + tower)
 props.posts(lights)
+boxes(
+    paint("Cars", (0.5, 0.5, 0.55)),
+    [
+        ((x, y - 2.4 * np.cos(np.radians(heading)), 0.2), (1.8, 4, 1.2))
+        for (x, y, _), heading in CARS.items()
+    ],
+)
 boxes(paint("Tower cab", (0.1, 0.4, 0.36), glows=True), [((*TOWER, 44), (14, 14, 5))])
 props.windows(paint("Windows", (0.7, 0.48, 0.22), glows=True), terminal, lit=0.75)
 white, blue = paint("Airliner", (0.8, 0.8, 0.8)), paint("Fin", (0.05, 0.2, 0.7))

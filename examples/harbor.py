@@ -17,7 +17,7 @@ EYE, TIME = (0, -300, 20), 0.25  # a quarter of a second in, every flash is on
 LIGHTHOUSE, PIERHEAD = (-58, -75), (72, -30)
 MOLES = [[(-64, -72, 3), (-300, 130, 3)], [(77, -28, 3), (330, 130, 3)]]
 BUOYS = {(-24, -190): "Fl R 4s", (42, -165): "Fl(2) G 6s", (-22, -20): "Q R"}
-SHIPS = {"Coaster": (13, -85, 85, 182), "Feeder": (-70, 385, 170, 90)}  # x, y, length, heading
+SHIPS = {"Coaster": (13, -85, 85, 183.5), "Feeder": (-95, 300, 150, 80)}  # x, y, length, heading
 QUAY, BERTHS, HILLS = 400, range(-260, 300, 90), (1100, 130)
 
 props.start()
@@ -61,10 +61,19 @@ glints = [
     if color.any()
 ]
 town = props.town("Town", (100, 1450), 900, 110, HILLS, candela=25)
-props.add_lights([*lights, *glints, *town, props.moon((0.7, 0.5, -0.5))])
+uplight = drm.VrmlSpot(
+    name="Uplight",
+    location=(-70, -105, 2),
+    direction=(12, 30, 9),
+    beam_width=5,
+    cut_off_angle=40,
+    diffuse_color=(0.5, 0.38, 0.22),
+    radius=50,
+)
+props.add_lights([*lights, uplight, *glints, *town, props.moon((0.7, 0.5, -0.5))])
 
 # The water fans out from the eye, so that its ripples are equally fine all over the picture.
-reach = EYE[2] / np.linspace(0.28, 0.027, 300)[:, None]
+reach = EYE[2] / np.linspace(0.29, 0.027, 300)[:, None]
 x, y = np.broadcast_arrays(reach * np.linspace(-0.46, 0.46, 480), reach + EYE[1])
 noise = random.normal(0, 1, x.shape)
 ripples = sum(np.roll(noise, shift, axis=1) for shift in range(8))
@@ -82,7 +91,9 @@ for (x, y), height, color in ((LIGHTHOUSE, 31, white), (PIERHEAD, 14, green)):
     roof = [(1.05, 0), (1.05, 0.08), (1.13, 0)]
     for material, rings in ((color, shaft), (red, roof)):
         props.tube(material, [((x, y, z * height), r * height) for z, r in rings])
-    bars = [((x + side * height, y, 0.9 * height), (0.2, 0.2, 0.16 * height)) for side in (-0.06, 0.06)]
+    bars = [
+        ((x + side * height, y, 0.9 * height), (0.2, 0.2, 0.16 * height)) for side in (-0.06, 0.06)
+    ]
     boxes(color, bars)
 for (x, y), notation in BUOYS.items():
     rings = [((x, y, z), r) for z, r in ((-1, 1.3), (0.8, 1.3), (0.9, 0.6), (4.2, 0.15))]
@@ -112,14 +123,25 @@ offices = [
 ]
 boxes(concrete, [((0, QUAY + 350, -1), (2400, 700, 4)), *offices])
 props.windows(panes, offices, lit=0.25)
-crane = [(-9, 3, (1.4, 1.4, 38)), (9, 3, (1.4, 1.4, 38)), (0, 18, (18, 1, 1.2)), (0, 39, (20, 4, 3)), (0, 42, (2, 2, 23))]
-boxes(paint("Cranes", (0.8, 0.45, 0.1)), [((x + dx, QUAY + 10, z), size) for x in BERTHS for dx, z, size in crane])
+crane = [
+    (-9, 3, (1.4, 1.4, 38)),
+    (9, 3, (1.4, 1.4, 38)),
+    (0, 18, (18, 1, 1.2)),
+    (0, 39, (20, 4, 3)),
+    (0, 42, (2, 2, 23)),
+]
+boxes(
+    paint("Cranes", (0.8, 0.45, 0.1)),
+    [((x + dx, QUAY + 10, z), size) for x in BERTHS for dx, z, size in crane],
+)
 for color in ((0.4, 0.08, 0.04), (0.05, 0.14, 0.3), (0.35, 0.25, 0.08), (0.3, 0.3, 0.3)):
     places = random.uniform((-330, QUAY + 16, 3), (330, QUAY + 45, 3), (45, 3))
     stacks = [(place, (12, 2.5, 2.6 * random.integers(1, 5))) for place in places]
     boxes(paint("Containers", color), stacks)
 
-props.camera(EYE, target=(0, 0, 14), lens=45)
+props.camera(EYE, target=(0, 0, 9), lens=45)
 bpy.context.scene.frame_set(1 + round(TIME * bpy.context.scene.render.fps))
-bpy.ops.drm_lights.bake(use_eye=True, eye=EYE, shininess=900, refine=True, refine_tolerance=0.1, refine_spacing=2)
+bpy.ops.drm_lights.bake(
+    use_eye=True, eye=EYE, shininess=900, refine=True, refine_tolerance=0.1, refine_spacing=2
+)
 props.save("harbor", point_size=1.5, sky=1.3)

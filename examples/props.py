@@ -72,7 +72,9 @@ def ribbon(material: bpy.types.Material, line: Sequence[Point], width: float, z:
 def relief(x: float, y: float, foot: float, height: float) -> float:
     """The height of a ridge that rises northward from y = `foot`."""
     rise = np.sin(np.clip((y - foot) / (10 * height), 0, 2))
-    return height * rise * (1 + 0.8 * noise.fractal((x / height / 12, y / height / 12, 0.4), 1, 2, 5))
+    return (
+        height * rise * (1 + 0.8 * noise.fractal((x / height / 12, y / height / 12, 0.4), 1, 2, 5))
+    )
 
 
 def hills(foot: float, height: float) -> None:
@@ -102,7 +104,7 @@ def posts(lights: Iterable[drm.Light]) -> None:
     """A post under each lamp that lights the ground from above."""
     lamps = [at for light in lights if isinstance(light, drm.Spot) for at in light.lamps()[0]]
     poles = [((x, y + 0.6, 0), (z / 50, z / 50, z - 0.5)) for x, y, z in lamps if z > 6]
-    boxes(paint("Posts", (0.15, 0.15, 0.16)), poles)
+    boxes(paint("Posts", (0.05, 0.05, 0.06)), poles)
 
 
 def windows(material: bpy.types.Material, buildings: Iterable[Box], lit: float) -> bpy.types.Object:
@@ -136,7 +138,10 @@ def town(
             random_area_light=True,
             string=drm.LightString(offsets=lamps),
         )
-        for kind, color, lamps in (("sodium", (1, 0.5, 0.12), sodium), ("white", (0.9, 0.95, 1), white))
+        for kind, color, lamps in (
+            ("sodium", (1, 0.5, 0.12), sodium),
+            ("white", (0.9, 0.95, 1), white),
+        )
     ]
 
 

@@ -10,7 +10,9 @@ def test_a_papi_and_its_check(run, tmp_path):
     papi, expected = tmp_path / "papi.json", tmp_path / "expected.json"
     options = ("--glide-slope", 4, "-o", papi)
     assert run("fixture", "papi", "--heading", 0, *options, "--expectations", expected)[0] == 0
-    assert sorted(seen(drm.read_lights(papi), (0, -1000, 70)).values()) == ["red"] * 2 + ["white"] * 2
+    assert (
+        sorted(seen(drm.read_lights(papi), (0, -1000, 70)).values()) == ["red"] * 2 + ["white"] * 2
+    )
     assert run("observe", papi, "--expect", expected)[0] == 0
     run("fixture", "papi", "--heading", 180, *options)
     status, output, _ = run("observe", papi, "--expect", expected)
@@ -31,7 +33,9 @@ def test_lamps_along_points(run, tmp_path):
 
 
 def test_unreadable_notation_is_wrong_usage(run, tmp_path):
-    status, _, errors = run("fixture", "marine-light", "--notation", "Fl X", "-o", tmp_path / "a.json")
+    status, _, errors = run(
+        "fixture", "marine-light", "--notation", "Fl X", "-o", tmp_path / "a.json"
+    )
     assert status == 2
     assert 'column 4 of "Fl >>X"' in errors
     assert not list(tmp_path.iterdir())

@@ -21,7 +21,9 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
         ("harbor", "Water", "Coaster*", ["green", "red", "white", "white"]),
     ],
 )
-def test_an_example_writes_a_baked_scene_and_its_picture(scene, tmp_path, name, lit, signals, expected):
+def test_an_example_writes_a_baked_scene_and_its_picture(
+    scene, tmp_path, name, lit, signals, expected
+):
     subprocess.run([sys.executable, EXAMPLES / f"{name}.py"], cwd=tmp_path, check=True)
     red, green, _ = read_picture(tmp_path / "output" / f"{name}.png")[..., :3].T
     assert ((red > 0.8) & (green < 0.4)).any()

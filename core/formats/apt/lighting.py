@@ -69,7 +69,9 @@ def airport_lights(airport: Airport, plane: Plane) -> Iterator[Light]:
                 for course, other in (both, both[::-1]):
                     yield from _runway(airport, strip, course, other.end)
     for aid in airport.aids:
-        if aid.kind in _INDICATORS:
+        if aid.kind in _INDICATORS and not aid.slope:
+            airport.left_out[f"the slope indicator of line {aid.place.line}, set to 0°"] += 1
+        elif aid.kind in _INDICATORS:
             yield from _indicator(aid, plane, courses)
         elif aid.kind != _GUARD:
             airport.left_out[f"lighting objects of type {aid.kind}"] += 1

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...errors import InputError
+from ...fixtures.notation import FOOT
 from ...wording import counted
 from .finding import Excerpt
 
-_FOOT = 0.3048
 _MOST_FAULTS = 5
+_UNFINISHED = "the nodes up to here lack their last one (113 to 116); is the file cut short?"
 
 
 class Place(NamedTuple):
@@ -158,10 +159,15 @@ def read_rows(excerpt: Excerpt) -> Airport:
         faults[_MOST_FAULTS:] = [f"and {counted(len(more), 'more bad row')}"]
     if faults:
         raise InputError("; ".join(faults))
-    return reader.airport
-
-
-_UNFINISHED = "the nodes before this lack their last one (113 to 116); is the file cut short?"
+    airport = reader.airport
+    for what, items, most in (
+        ("runways", airport.strips, 100),
+        ("helipads", airport.helipads, 1000),
+        ("lighting objects", airport.aids + airport.beacons, 5000),
+    ):
+        if len(items) > most:
+            raise InputError(f"{airport.code} has {len(items):,} {what}; the limit is {most:,}")
+    return airport
 
 
 class _Reader:
@@ -197,7 +203,7 @@ class _Reader:
 
     def _header(self, row: _Row) -> None:
         self.airport.code, self.airport.name = row.text(4, "code"), " ".join(row.words[5:])
-        self.airport.elevation = round(row.number(1, "elevation", -2000, 30_000) * _FOOT, 2)
+        self.airport.elevation = round(row.number(1, "elevation", -2000, 30_000) * FOOT, 2)
 
     def _runway(self, row: _Row) -> None:
         near, far = (
@@ -224,7 +230,7 @@ class _Reader:
 
     def _helipad(self, row: _Row) -> None:
         name, place, heading = row.text(1, "name")[:8], row.place(2), row.heading(4)
-        length, width = row.number(5, "length", 0.1, 5000), row.number(6, "width", 0.1, 5000)
+        length, width = row.number(5, "length", 0.1, 1000), row.number(6, "width", 0.1, 1000)
         surface, is_lit = row.code(7, "surface"), row.code(11, "edge light code") > 0
         self.airport.helipads.append(Helipad(name, place, heading, length, width, surface, is_lit))
 

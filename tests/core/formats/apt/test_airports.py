@@ -58,7 +58,11 @@ def test_every_sample_airport_imports_and_each_papi_guides_to_its_runway(samples
                 ]
                 courses = [(a, (b - a) / np.linalg.norm(b - a)) for a, b in ends]
                 start, ahead = min(
-                    (course for course in courses if course[1] @ (np.sin(turn), np.cos(turn), 0) > 0.9),
+                    (
+                        course
+                        for course in courses
+                        if course[1] @ (np.sin(turn), np.cos(turn), 0) > 0.9
+                    ),
                     key=lambda course: abs(np.cross(course[1], place - course[0])[2]),
                 )
                 approach = GlidePath(
@@ -79,7 +83,9 @@ def test_places_are_meters_east_and_north_of_the_origin(field):
     assert lamps_of(field.lights, "36 threshold")[:, 1] == pytest.approx(100 - NORTH, abs=0.02)
     assert lamps_of(field.lights, "36 end")[:, 1] == pytest.approx(NORTH, abs=0.02)
     assert lamps_of(field.lights, "Beacon green")[0, :2] == pytest.approx((EAST, 0), abs=0.02)
-    assert lamps_of(field.lights, "36 MALSR white")[:, 1].max() == pytest.approx(40 - NORTH, abs=0.02)
+    assert lamps_of(field.lights, "36 MALSR white")[:, 1].max() == pytest.approx(
+        40 - NORTH, abs=0.02
+    )
 
 
 @pytest.mark.parametrize(
@@ -123,9 +129,17 @@ def test_pavement_faces_up_and_keeps_its_holes(field):
 
 
 def test_codes_that_are_not_modeled_are_listed(tmp_path):
-    extra = "21 0 10 5 0 3 Tricolor\n777 new\n120 x\n111 0 10 109\n115 0.001 10"
+    extra = (
+        "21 0 10 5 0 3 Tricolor\n21 0 10 2 0 0 Unset\n777 new\n120 x\n111 0 10 109\n115 0.001 10"
+    )
     (note,) = read_scene(write_airports(tmp_path, f"{FIELD}\n{extra}")).notes
-    for part in ("windsocks (1)", "objects of type 5 (1)", "row code 777", "lights of type 109"):
+    for part in (
+        "windsocks (1)",
+        "objects of type 5 (1)",
+        "line 26, set to 0°",
+        "row code 777",
+        "lights of type 109",
+    ):
         assert part in note
 
 
@@ -175,11 +189,12 @@ def test_a_compressed_file(tmp_path, field):
         ("18 0,5 10 1", 'line 5: the latitude must be a number from -90 to 90, not "0,5"'),
         ("18 nan 10 1\n18 0 10 x", 'not "nan"; line 6: the beacon type must be a whole number'),
         ("18 0 10 1\n18 0 10 1\n18 5 10 1", "line 7: this place lies 553 km from the middle"),
-        ("21 0 10 2 0 0 PAPI", "line 5: glide_slope: must be"),
+        ("21 0 10 2 0 45 PAPI", "line 5: glide_slope: must be"),
         ("111 0 10", "line 5: a node must follow"),
-        ("120 x\n111 0 10\n18 0 10 1", "line 7: the nodes before this lack their last one"),
-        ("110 1 0 0\n111 0 10", "line 6: the nodes before this lack their last one"),
+        ("120 x\n111 0 10\n18 0 10 1", "line 7: the nodes up to here lack their last one"),
+        ("110 1 0 0\n111 0 10", "line 6: the nodes up to here lack their last one"),
         ("oops\n" * 9, "and 4 more bad rows"),
+        ("101 50 0 N 0 10 S 0.01 10\n" * 101, "101 runways; the limit is 100"),
         ("19 0 10 1", "XBAD has no runway"),
     ],
 )
