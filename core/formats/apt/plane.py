@@ -43,8 +43,8 @@ class Plane:
         distances = np.sqrt(east * east + north * north + up * up)
         if len(far := np.flatnonzero(distances > FARTHEST)):
             raise InputError(
-                f"line {lines[far[0]]:.0f}: this place lies {distances[far[0]] / 1000:,.0f} km from "
-                f"the middle of the airport, and the limit is {FARTHEST // 1000} km"
+                f"line {lines[far[0]]:.0f}: this place lies {distances[far[0]] / 1000:,.0f} km "
+                f"from the middle of the airport, and the limit is {FARTHEST // 1000} km"
             )
         return np.column_stack([east, north, np.zeros_like(east)])
 

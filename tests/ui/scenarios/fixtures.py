@@ -13,17 +13,24 @@ from support.fixtures import lamps_of
 from support.scenes import add_object, scene_lights
 
 
-def add_from_the_menu(ui):
-    with ui.inside():
-        bpy.ops.wm.call_menu(name="DRM_LIGHTS_MT_add")
-    yield from ui.screenshot("fixtures_menu")
-    yield from ui.press("ESC")
+def add_a_papi(ui):
     with ui.inside():
         bpy.ops.wm.call_menu(name="DRM_LIGHTS_MT_airfield")
     yield from ui.redraw()
     yield from ui.press("P")
     assert [light.name for light in scene_lights()] == [f"PAPI {n}" for n in (1, 2, 3, 4)]
 
+
+def add_from_the_menu(ui):
+    with ui.inside():
+        bpy.ops.wm.call_menu(name="DRM_LIGHTS_MT_add")
+    yield from ui.screenshot("fixtures_menu")
+    yield from ui.press("ESC")
+    yield from add_a_papi(ui)
+    yield from ui.press("Z", ctrl=True)
+    assert not scene_lights()
+
+    yield from add_a_papi(ui)
     bpy.context.window_manager.operators[-1].properties.glide_slope = math.radians(5)
     with ui.inside():
         bpy.ops.ed.undo_redo()
@@ -32,8 +39,7 @@ def add_from_the_menu(ui):
     yield from ui.press("ESC")
     settings = [light.upper_plane_angular_offset for light in scene_lights()]
     assert np.allclose(settings, [5.525, 5.192, 4.858, 4.525], atol=1e-3), settings
-    yield from ui.press("Z", ctrl=True)
-    assert not scene_lights()
+    bpy.data.batch_remove([*bpy.data.objects])
 
 
 def play_back_dubai(ui):
