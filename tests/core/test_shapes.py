@@ -113,7 +113,7 @@ def test_aiming_keeps_a_level_light_level_and_does_not_spin_a_downward_one():
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("widths", [*WIDTHS, (60, 60), (180, 180), (360, 360), (1e-3, 360)])
-@pytest.mark.parametrize("angle", [0, 10, 12, -30, 90, 180])
+@pytest.mark.parametrize("angle", [0, 2, 4, 10, -30, 90, 180])
 def test_planes_may_run_through_the_grid_and_through_each_other(widths, angle):
     common = {"lobe": lobe(*widths), "secondary": RED}
     for light in (
