@@ -109,3 +109,14 @@ def test_one_click_shows_another_baked_attribute(preview):
     np.testing.assert_allclose(shown(), 1.25, rtol=1e-6)
     bpy.ops.drm_lights.show_bake(attribute="drm_ambient")
     np.testing.assert_array_equal(shown(), 0.25)
+
+
+@pytest.mark.parametrize("mode", ["EDIT", "VERTEX_PAINT"])
+def test_a_mesh_is_left_uncovered_while_it_is_worked_on(preview, mode):
+    bpy.context.view_layer.objects.active = add_grid()
+    add_light(Infinite())
+    assert shown().all()
+    bpy.ops.object.mode_set(mode=mode)
+    assert not picture(bpy.context).patches
+    bpy.ops.object.mode_set(mode="OBJECT")
+    assert shown().all()
