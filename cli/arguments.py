@@ -62,7 +62,8 @@ def add_fields(
                 groups[field.section] = parser.add_argument_group(field.section.lower())
             description = field.description[0].lower() + field.description[1:].replace("%", "%%")
             if (default := record.DEFAULTS[name]) and not isinstance(field, Flag | Vector):
-                description += f" (default: {str(default).lower()})"
+                shown = default.lower() if isinstance(field, Choice) else default
+                description += f" (default: {shown})"
             flag = "--" + name.replace("_", "-")
             groups[field.section].add_argument(flag, help=description, **_syntax(field, default))
 
@@ -90,7 +91,7 @@ def _syntax(field: Field, default: Any) -> dict[str, Any]:
             "type": _checked(field, float),
             "metavar": field.unit.upper().replace(" ", "_") or "N",
         }
-    return {"type": _checked(field, str), "metavar": "NAME"}
+    return {"type": _checked(field, str), "metavar": "TEXT"}
 
 
 def _checked(field: Field, parse: Callable[[str], Any]) -> Callable[[str], Any]:

@@ -170,7 +170,7 @@ class _Apart(Shading):
 
     lights: Sequence[int] = ()
 
-    def _passes(self) -> Iterator[tuple[Indices, Indices]]:
+    def passes(self) -> Iterator[tuple[Indices, Indices]]:
         copies = np.arange(len(self.surfaces.points), dtype=np.int32).reshape(len(self.lights), -1)
         first = self.rig.tables.first_lamps
         for light, indices in zip(self.lights, copies, strict=True):

@@ -81,7 +81,7 @@ class Shading:
 
     def steps(self) -> Iterator[float]:
         """Fill in `colors`, giving the share that is done after each short stretch of work."""
-        passes = list(self._passes())
+        passes = list(self.passes())
         total, done = sum(len(indices) for _, indices in passes), 0
         stride = _RUN * (_RUNS_PER_STEP if self.visibility is None else thread_count())
         for lamps, indices in passes:
@@ -107,7 +107,7 @@ class Shading:
         is_short = table["reach"][owners] < np.linalg.norm(farthest, axis=1)
         return int((is_short | (table["cone_cosine"][owners] > -1)).sum()) > _FEW_LAMPS
 
-    def _passes(self) -> Iterator[tuple[Indices, Indices]]:
+    def passes(self) -> Iterator[tuple[Indices, Indices]]:
         """Lamps, and the points that have them in scope. Light adds up, so a point may recur."""
         scopes = self.rig.scopes(self.surfaces.parents)
         shared: dict[tuple[bool, bool], tuple[Scope, list[range]]] = {}
