@@ -11,11 +11,11 @@ from bpy.types import Collection, Context, Mesh, Object
 
 from ...core.errors import InputError, located
 from ...core.formats import annotations
+from ...core.formats.axes import Z_UP_FROM_Y_UP
 from ...core.formats.nearest import nearest
 from ...core.formats.punctual import (
     EXTENSION,
     PUNCTUAL,
-    Z_UP_FROM_Y_UP,
     from_punctual,
     parents_of,
     pose_of,

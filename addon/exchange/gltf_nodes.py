@@ -8,11 +8,11 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ...core.formats import annotations
+from ...core.formats.axes import Z_UP_FROM_Y_UP
 from ...core.formats.nearest import further_lamps, nearest
 from ...core.formats.punctual import (
     EXTENSION,
     PUNCTUAL,
-    Z_UP_FROM_Y_UP,
     parents_of,
     to_punctual,
     world_matrices,

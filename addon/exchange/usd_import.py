@@ -13,8 +13,8 @@ from mathutils import Matrix
 
 from ...core.errors import InputError, located
 from ...core.formats import annotations
+from ...core.formats.axes import Z_UP_FROM_Y_UP
 from ...core.formats.nearest import nearest
-from ...core.formats.punctual import Z_UP_FROM_Y_UP
 from ...core.lights import Light, LightDocument, Positional
 from ...core.wording import listed
 from ..bake import layers

@@ -14,8 +14,6 @@ from .nearest import INVERSE_SQUARE, LUX_PER_UNIT, physical, unlimited_radius
 PUNCTUAL = "KHR_lights_punctual"
 EXTENSION = "DRM_lights"
 
-Z_UP_FROM_Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
-
 _TYPES: dict[str, type[Source]] = {"directional": Infinite, "point": Positional, "spot": VrmlSpot}
 _NAMES = {light_class: name for name, light_class in _TYPES.items()}
 

@@ -16,7 +16,9 @@ from ..scene import Mesh, Node, Scene
 from ..wording import counted
 from .document import read_lights, write_lights
 from .kinds import lights_beside
+from .notes import Remark
 from .points import read_points
+from .polygons import creased_normals, reversed_corners, starts_of, unit_vectors
 from .srgb import clipping_note, to_srgb_bytes
 from .staging import staged
 
@@ -79,18 +81,15 @@ def _table(node: Node, mesh: Mesh) -> _Table:
     positions = mesh.positions @ linear.T + node.world_from_local[:3, 3]
     values: list[Any] = [np.zeros((len(positions), 3), np.float32), mesh.colors, *layers.values()]
     if len(corners):
-        values[0] = _flat_normals(mesh) if mesh.normals is None else mesh.normals
+        values[0] = creased_normals(mesh, 0) if mesh.normals is None else mesh.normals
         source, corners, vertices = _split(
             corners, [v for v in values if v is not None], len(positions)
         )
         positions = positions[vertices]
         values = [v if v is None else np.where(source[:, None] < 0, 0, v[source]) for v in values]
         if np.linalg.det(linear) < 0:
-            ends = np.cumsum(mesh.face_sizes)
-            mirrors = np.repeat(2 * ends - mesh.face_sizes - 1, mesh.face_sizes)
-            corners = corners[mirrors - np.arange(len(corners))]
-    normals = values[0] @ np.linalg.pinv(linear)
-    normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
+            corners = corners[reversed_corners(mesh.face_sizes)]
+    normals = unit_vectors(values[0] @ np.linalg.pinv(linear))
     rgb = {name: v[:, :3] for name, v in zip(layers, values[2:], strict=True)}
     return _Table(node.name, positions, normals, values[1], rgb, mesh.face_sizes, corners)
 
@@ -118,16 +117,6 @@ def _split(
     )
 
 
-def _flat_normals(mesh: Mesh) -> NDArray[np.float32]:
-    starts = np.cumsum(mesh.face_sizes) - mesh.face_sizes
-    points = mesh.positions[mesh.corner_vertices]
-    points -= np.repeat(points[starts], mesh.face_sizes, axis=0)
-    # Each face starts at its own origin, so the step into the next face adds nothing.
-    areas = np.add.reduceat(np.cross(points, np.roll(points, -1, axis=0)), starts)
-    areas /= np.maximum(np.linalg.norm(areas, axis=1, keepdims=True), 1e-30)
-    return np.repeat(areas.astype(np.float32) + 0, mesh.face_sizes, axis=0)
-
-
 def _columns(layers: list[str]) -> list[str]:
     return [re.sub(r"\W", "_", name) + channel for name in layers for channel in CHANNELS]
 
@@ -148,7 +137,7 @@ def _write_csv(tables: list[_Table], layers: list[str], path: Path) -> list[str]
             for start in range(0, len(numbers), _ROWS_AT_ONCE):
                 part = numbers[start : start + _ROWS_AT_ONCE]
                 file.write((row * len(part)) % tuple(part.ravel().tolist()))
-    return ["Baked colors are linear"] * bool(layers)
+    return [Remark("Baked colors are linear")] * bool(layers)
 
 
 def _cell(text: str) -> str:
@@ -186,7 +175,7 @@ def _write_ply(tables: list[_Table], layers: list[str], path: Path) -> list[str]
             file.write(rows.tobytes())
         first_row = 0
         for table in tables:
-            starts = np.cumsum(table.face_sizes) - table.face_sizes
+            starts = starts_of(table.face_sizes)
             words = np.insert(table.corner_rows + first_row, starts, table.face_sizes).astype("<u4")
             kept = np.ones((len(words), 4), bool)
             kept[starts + np.arange(len(starts)), 1:] = is_wide
@@ -194,4 +183,4 @@ def _write_ply(tables: list[_Table], layers: list[str], path: Path) -> list[str]
             first_row += len(table.positions)
     spaces = "Colors are sRGB bytes" + ", with the linear values beside them" * bool(layers)
     clipped = sum(int(np.count_nonzero(values[:, :3] > 1)) for values in colors)
-    return [spaces, *clipping_note(clipped)] if colors else []
+    return [Remark(spaces), *clipping_note(clipped)] if colors else []

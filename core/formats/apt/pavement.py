@@ -9,7 +9,7 @@ from mapbox_earcut import triangulate_float64
 from ...fixtures.fixture import world_from_fixture
 from ...fixtures.lamps import Places, rows, spanning
 from ...scene import Material, Mesh
-from ..x3d.polygons import grid_quads
+from ..polygons import grid_quads
 from .lighting import Course
 from .plane import Plane
 from .rows import WATER, Airport

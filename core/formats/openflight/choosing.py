@@ -3,10 +3,10 @@
 import numpy as np
 
 from ...errors import InputError
-from ..x3d.tree import Budget
+from ..budget import Budget
+from ..notes import Notes
 from . import layouts
 from .layouts import MOST_DEPTH, Op
-from .links import Notes
 from .loading import MOST_NODES, Element
 from .scanning import too_deep
 

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError, located
-from ..x3d.polygons import ranks_in, starts_of
+from ..notes import LEFT_OUT, Notes
+from ..polygons import ranks_in, starts_of
 from .colors import WHITE, Packed, looked_up
 from .layouts import (
     FACE,
@@ -18,7 +19,6 @@ from .layouts import (
     WIREFRAMES,
     Op,
 )
-from .links import LEFT_OUT, Notes
 from .scanning import Indices, Records
 from .vertices import VertexLists, Vertices, read_palette, read_pool
 

@@ -13,12 +13,13 @@ from ...errors import InputError, located
 from ...files import MEGABYTE, read_bytes
 from ...lights import LightDocument
 from ..annotations import opened, read_shared
-from ..x3d.tree import Budget
+from ..budget import Budget
+from ..links import Finder
+from ..notes import LEFT_OUT, Notes
 from . import layouts
 from .comments import SCENE, annotation_in
 from .faces import Faces
 from .layouts import LIGHT_FACES, MOST_DEPTH, MOST_MEGABYTES, Op, text_of
-from .links import LEFT_OUT, Finder, Notes
 from .palettes import read_palettes
 from .scanning import OTHER_NODES, Indices, Records, too_deep
 
@@ -174,7 +175,7 @@ class File:
 class Loader:
     def __init__(self) -> None:
         self.notes = Notes()
-        self.finder = Finder(self.notes)
+        self.finder = Finder(self.notes, drops_folders=True)
         self.files: dict[tuple[Any, ...], File] = {}
         self._bytes = Budget("bytes", MOST_MEGABYTES * MEGABYTE)
         self._loads = Budget("files", MOST_FILES)
@@ -200,7 +201,7 @@ class Loader:
     def _link(self, element: Element, chain: tuple[Path, ...]) -> None:
         file, fields = element.file, layouts.EXTERNAL_REFERENCE.unpack(element.data)
         name, _, node = text_of(fields.path).removesuffix(">").partition("<")
-        if not (path := self.finder.find(name, file.path.parent)):
+        if not (path := self.finder.find([name], file.path.parent)):
             return
         is_trusted = file.header.revision != _WITH_WRONG_PALETTE_FLAGS
         inherited = file.palettes.handed_down(fields.own_palettes) if is_trusted else {}

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from ...errors import InputError
 from ...scene import Mesh
+from ..notes import Remark
+from ..polygons import face_normals
 from ..srgb import clipping_note
 from .colors import packed
 from .layouts import (
@@ -21,7 +23,6 @@ from .layouts import (
     Op,
 )
 from .pools import Pools
-from .shapes import face_normals
 
 MOST_CORNERS = LONGEST_BODY // 4
 
@@ -35,7 +36,7 @@ class FaceWriter:
         self._clipped = 0
 
     def notes(self) -> list[str]:
-        notes = ["Vertex colors are sRGB bytes"] * self._has_colors
+        notes = [Remark("Vertex colors are sRGB bytes")] * self._has_colors
         notes += ["The alpha of vertex colors is left out"] * self._has_alpha
         return notes + clipping_note(self._clipped)
 

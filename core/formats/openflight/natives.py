@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...lights import Light
+from ..notes import LEFT_OUT, Notes
 from . import layouts
 from .colors import NO_COLOR, WHITE, looked_up
 from .layouts import LIGHT_FACES, Op
-from .links import LEFT_OUT, Notes
 from .loading import Element
 from .palettes import entry_of
 from .points import Lamps, Look, lights_of

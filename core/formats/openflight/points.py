@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ...errors import InputError
 from ...lights import InlineColor, LightPoint, LightString, Lobe, Omni, PyramidDirectional, Volume
 from ...lights.fields import Triple
-from ..x3d.polygons import unit_vectors
+from ..polygons import unit_vectors
 from .colors import NO_COLOR, WHITE, Packed, linear, packed
 from .layouts import as_typed
 from .lobes import Pyramid, pyramids_of

@@ -12,6 +12,7 @@ from ...errors import InputError
 from ...files import MEGABYTE
 from ...lights import Source
 from ...scene import Material
+from ..links import link_to
 from ..srgb import to_srgb
 from . import layouts
 from .colors import NO_COLOR, OPAQUE, SHADES, WHITE, Packed, linear
@@ -106,8 +107,7 @@ class Pools:
         return entry * SHADES + SHADES - 1
 
     def _texture_record(self, path: Path, index: int) -> bytes:
-        is_near = path.drive == self._folder.drive
-        name = (Path(os.path.relpath(path, self._folder)) if is_near else path).as_posix()
+        name = link_to(path, self._folder)
         if len(os.fsencode(name)) > _LONGEST_PATH:
             raise InputError(
                 f"the path to {path.name} is longer than the {_LONGEST_PATH} bytes "

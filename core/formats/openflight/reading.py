@@ -13,7 +13,7 @@ from ...files import PathLike
 from ...lights import Light, LightDocument, Source
 from ...scene import Mesh, Node, Scene
 from ..annotations import with_lights
-from ..x3d.tree import Budget
+from ..budget import Budget
 from . import layouts
 from .choosing import MOST_LAMPS, prune
 from .comments import LIGHT, SCENE, annotation_in

@@ -11,9 +11,9 @@ from ...lights import Light, LightDocument, LightPoint, Rotating
 from ...lights.fields import LARGEST, ListOf, Number, Whole
 from ...lights.records import Nested, Record
 from ..annotations import follow_edits, opened, read_light, resolved
+from ..budget import Budget
 from ..nearest import further_lamps, nearest
-from ..x3d.polygons import unit_vectors
-from ..x3d.tree import Budget
+from ..polygons import unit_vectors
 from . import sources
 from .layouts import LIGHT_SOURCE, LIGHT_SOURCE_ENTRY
 from .natives import Native, PlacedSource, foreign_lights

@@ -9,15 +9,14 @@ from numpy.typing import NDArray
 from ...errors import InputError
 from ...lights.fields import LARGEST
 from ...scene import Material, Mesh
+from ..links import Finder
+from ..polygons import face_normals, following_corners, starts_of, unit_vectors
 from ..srgb import from_srgb
-from ..x3d.polygons import starts_of, unit_vectors
 from .colors import NO_COLOR, WHITE, linear
 from .faces import Faces
 from .layouts import VERTEX_COLORS
-from .links import Finder
 from .palettes import Palettes
 from .scanning import Indices
-from .shapes import face_normals, following_corners
 
 MOST_FACE_COLORS = 32
 """With more, a mesh gets them as vertex colors and not as materials."""
@@ -114,6 +113,6 @@ def _material(look: list[int], palettes: Palettes, finder: Finder) -> Material:
     if (image := palettes.textures.get(texture)) and image.path:
         # A missing image keeps its name, so that it can be put in place later.
         file_name = PureWindowsPath(image.path).name
-        path = finder.find(image.path, image.folder) or image.folder / file_name
+        path = finder.find([image.path], image.folder) or image.folder / file_name
         name = name or path.stem
     return Material(name, tuple(rgba.round(6).tolist()), path)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ...errors import InputError
 from ...lights.fields import LARGEST
-from ..x3d.polygons import ranks_in
+from ..polygons import ranks_in
 from .colors import NO_COLOR, WHITE, Packed, looked_up
 from .layouts import VERTEX_HAS_NO_COLOR, VERTEX_IS_PACKED, VERTICES, Op, bit
 from .scanning import Indices, Records

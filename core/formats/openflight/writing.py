@@ -12,10 +12,10 @@ from ...lights import Light, LightPoint
 from ...scene import Mesh, Node, Scene
 from ..annotations import VERSION, light_json, shared_json
 from ..nearest import LOSSES, further_lamps, losses, nearest
+from ..notes import Notes
 from . import layouts
 from .comments import LIGHT, SCENE, comment_records
 from .layouts import LONGEST_BODY, MESH_SUFFIX, MOST_DEPTH, POP, PUSH, Layout, Op, fitted, record
-from .links import Notes
 from .meshes import FaceWriter
 from .points import Lamps, digest, nodes_of
 from .pools import Pools, check_size

@@ -1,26 +1,17 @@
 """Between X3D's +Y up and our +Z up, and between matrices and the fields of a Transform."""
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..axes import Z_UP_FROM_Y_UP
 from .tree import Element
 
 Array = NDArray[np.float64]
 
-_Z_UP_FROM_Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 _TRANSFORM_FIELDS = {"translation", "rotation", "scale"}
 _NEGLIGIBLE = 1e-7
-
-
-def z_up(vectors: NDArray[Any]) -> NDArray[Any]:
-    return np.stack([vectors[..., 0], 0 - vectors[..., 2], vectors[..., 1]], axis=-1)
-
-
-def y_up(vectors: NDArray[Any]) -> NDArray[Any]:
-    return np.stack([vectors[..., 0], vectors[..., 2], 0 - vectors[..., 1]], axis=-1)
 
 
 def rotation_matrix(x: float, y: float, z: float, angle: float) -> Array:
@@ -45,12 +36,12 @@ def parent_from_local(element: Element) -> Array:
         matrix[:3, :3] = linear = _rotation(element, "rotation") @ (stretch * scale) @ stretch.T
         matrix[:3, 3] = element.vector("translation", (0, 0, 0), "length") + center
         matrix[:3, 3] -= linear @ center
-    return _Z_UP_FROM_Y_UP @ matrix @ _Z_UP_FROM_Y_UP.T
+    return Z_UP_FROM_Y_UP @ matrix @ Z_UP_FROM_Y_UP.T
 
 
 def transform_fields(matrix: Array) -> dict[str, tuple[float, ...]]:
     """The fields of a Transform for any affine matrix, sheared or mirrored too."""
-    matrix = _Z_UP_FROM_Y_UP.T @ matrix @ _Z_UP_FROM_Y_UP
+    matrix = Z_UP_FROM_Y_UP.T @ matrix @ Z_UP_FROM_Y_UP
     linear = matrix[:3, :3]
     scale, stretch = np.linalg.norm(linear, axis=0), np.eye(3)
     turn = linear / np.where(scale > 0, scale, 1)

@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 
 from ...errors import InputError, located
 from ...scene import Mesh
-from .frames import z_up
-from .loading import Loader
-from .polygons import (
+from ..axes import z_up
+from ..polygons import (
     Indices,
     creased_normals,
     grid_quads,
@@ -21,6 +20,7 @@ from .polygons import (
     unit_vectors,
     without_slivers,
 )
+from .loading import Loader
 from .primitives import PRIMITIVES, extrusion
 from .tree import Element
 

@@ -1,8 +1,9 @@
 """Which nodes stand under which, with Inline and PROTO followed, and within the limits."""
 
 from ...errors import InputError, located
+from ..budget import Budget
 from .loading import Loader
-from .tree import MOST_DEPTH, Budget, Element, too_deep
+from .tree import MOST_DEPTH, Element, too_deep
 
 MOST_PLACED = 500_000
 

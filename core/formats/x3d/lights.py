@@ -10,7 +10,8 @@ from ...lights import Infinite, Light, Positional, Source, VrmlSpot
 from ...lights.colors import BLACK, WHITE
 from ...lights.fields import LARGEST
 from ..annotations import follow_edits
-from .frames import Array, y_up, z_up
+from ..axes import y_up, z_up
+from .frames import Array
 from .metadata import Placement
 from .printing import spelled
 from .tree import Element, File

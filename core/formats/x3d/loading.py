@@ -12,17 +12,18 @@ from urllib.parse import unquote
 from ...errors import InputError, located
 from ...files import MEGABYTE, read_bytes
 from ...wording import listed
+from ..budget import Budget
+from ..links import Finder
+from ..notes import LEFT_OUT, Notes
 from .classic import parse_classic
 from .markup import parse_xml
-from .tree import MOST_DEPTH, MOST_ELEMENTS, Budget, Builder, Element, File, Prototype, too_deep
+from .tree import MOST_DEPTH, MOST_ELEMENTS, Builder, Element, File, Prototype, too_deep
 
 MOST_MEGABYTES = 1024
 MOST_GZIP_RATIO = 200
 GZIP_GRACE_MEGABYTES = 32
 MOST_CORNERS = 60_000_000
 
-# A scheme, but not a drive letter; or two slashes, which name another computer.
-_URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+:|//|/\?\?/")
 _XML = re.compile(rb"(\xef\xbb\xbf)?\s*<|\xff\xfe<|\xfe\xff\0<")
 
 
@@ -33,7 +34,8 @@ class Loader:
         self._bytes = Budget("bytes, with prototypes written out", MOST_MEGABYTES * MEGABYTE)
         self._elements = Budget("nodes, with those that prototypes make", MOST_ELEMENTS)
         self._instances: dict[Element, Element] = {}
-        self._notes: dict[str, dict[str, None]] = {}
+        self._notes = Notes()
+        self._finder, self.note = Finder(self._notes), self._notes.add
         self._unsupported: dict[Element, None] = {}
 
     def load(self, path: Path) -> File:
@@ -58,21 +60,9 @@ class Loader:
 
     def find(self, urls: list[str], element: Element) -> Path | None:
         """The first of the alternatives that is a local file."""
-        missed = []
-        for url in urls:
-            spelled = url.strip().replace("\\", "/").partition("#")[0]
-            names = (spelled, unquote(spelled).replace("\\", "/"))
-            if any(_URL.match(name) for name in names):
-                missed.append(("URLs are never opened, so these are left out", url))
-                continue
-            for name in names:
-                # Unlike `Path.is_file`, this does not raise on a name that is too long.
-                if os.path.isfile(path := element.file.path.parent / name):  # noqa: PTH113
-                    return path.resolve()
-            missed.append(("These files were not found", url))
-        for reason, url in missed:
-            self.note(reason, f"{url:.120}")
-        return None
+        names = (url.partition("#")[0] for url in urls)
+        spellings = [spelling for name in names for spelling in (name, unquote(name))]
+        return self._finder.find(spellings, element.file.path.parent)
 
     def expanded(self, element: Element) -> Element:
         """What an element stands for, which is itself unless it is an instance of a prototype."""
@@ -96,15 +86,12 @@ class Loader:
     def leave_out(self, element: Element) -> None:
         self._unsupported[element] = None
 
-    def note(self, reason: str, item: str) -> None:
-        self._notes.setdefault(reason, {})[item] = None
-
     def notes(self) -> list[str]:
         counts = Counter(f"{element.type:.80}" for element in self._unsupported)
         counts["ROUTE"] += sum(file.routes for file in self.files.values())
         kinds = [f"{kind} ({count:,})" for kind, count in sorted(counts.items()) if count]
-        notes = [f"Not supported, and left out: {listed(kinds, 100)}"] if kinds else []
-        return notes + [f"{reason}: {listed(items, 20)}" for reason, items in self._notes.items()]
+        notes = [f"{LEFT_OUT}: {listed(kinds, 100)}"] if kinds else []
+        return notes + self._notes.lines()
 
     def _instantiate(self, instance: Element, prototype: Prototype) -> Element:
         if prototype.urls is not None:

@@ -1,6 +1,5 @@
 """Meshes as Shape nodes."""
 
-import os
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -10,9 +9,11 @@ from numpy.typing import NDArray
 
 from ...scene import Material, Mesh
 from ...wording import counted
-from .frames import y_up
+from ..axes import y_up
+from ..links import link_to
+from ..notes import Remark
+from ..polygons import Indices, ranks_in, starts_of
 from .metadata import Annotator, Label
-from .polygons import Indices, ranks_in, starts_of
 from .printing import spelled
 from .tree import Element
 
@@ -33,7 +34,7 @@ class ShapeWriter:
 
     def notes(self) -> list[str]:
         notes = {
-            "Vertex colors are written in linear RGB": self._has_colors,
+            Remark("Vertex colors are written in linear RGB"): self._has_colors,
             f"Colors end at 1 in this format: {counted(self._clipped, 'value')} clipped": (
                 self._clipped
             ),
@@ -105,9 +106,8 @@ class ShapeWriter:
         return self._annotator.annotated(shape, f"{name}_shape", label)
 
     def _url(self, path: Path) -> str:
-        if path.drive != self._folder.drive:
-            return quote(path.as_posix(), safe="/:")
-        return quote(Path(os.path.relpath(path, self._folder)).as_posix())
+        link = link_to(path, self._folder)
+        return quote(link, safe="/:" if Path(link).drive else "/")
 
 
 def _by_vertex(mesh: Mesh, values: NDArray[Any]) -> tuple[NDArray[Any], Indices]:

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from ...errors import InputError
 from ...scene import Mesh
+from ..budget import Budget
+from ..polygons import grid_quads, unit_vectors
 from .frames import rotation_matrix
-from .polygons import grid_quads, unit_vectors
-from .tree import Budget, Element
+from .tree import Element
 
 SEGMENTS = 32
 

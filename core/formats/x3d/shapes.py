@@ -8,12 +8,14 @@ import numpy as np
 
 from ...errors import located
 from ...scene import Material, Mesh
-from .frames import rotation_matrix, y_up
+from ..axes import y_up
+from ..budget import Budget
+from ..polygons import CORNER_VALUES, without_loose_vertices
+from .frames import rotation_matrix
 from .geometry import Geometries
 from .loading import MOST_CORNERS, Loader
 from .metadata import label_of
-from .polygons import CORNER_VALUES, without_loose_vertices
-from .tree import Budget, Element
+from .tree import Element
 
 _COLOR_FIELDS = {
     "Material": ("diffuseColor", 0.8),

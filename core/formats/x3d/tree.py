@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ...errors import InputError, located
 from ...lights.fields import Triple
+from ..budget import Budget
 from .numerals import parse_numbers
 
 MOST_DEPTH = 128
@@ -33,23 +34,6 @@ def quoted(text: str) -> str:
 
 def too_deep() -> InputError:
     return InputError(f"nodes are nested deeper than the limit of {MOST_DEPTH}")
-
-
-@dataclass
-class Budget:
-    """Something that a small file could ask for without end."""
-
-    what: str
-    limit: int
-    spent: int = 0
-
-    def check(self, amount: int) -> None:
-        if self.spent + amount > self.limit:
-            raise InputError(f"the scene has more than the limit of {self.limit:,} {self.what}")
-
-    def spend(self, amount: int) -> None:
-        self.check(amount)
-        self.spent += amount
 
 
 @dataclass(eq=False)

@@ -1,4 +1,4 @@
-"""Array work on polygons that the readers of all kinds of geometry share."""
+"""Array work on polygons that readers and writers share."""
 
 import math
 from dataclasses import replace
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...scene import Mesh
+from ..scene import Mesh
 
 Indices = NDArray[Any]
 
@@ -42,16 +42,18 @@ def with_corners(mesh: Mesh, corners: Indices, sizes: Indices) -> Mesh:
     return replace(mesh, face_sizes=sizes.astype(np.int32), corner_vertices=vertices, **values)
 
 
+def reversed_corners(sizes: Indices) -> Indices:
+    return np.repeat(starts_of(sizes) + sizes - 1, sizes) - ranks_in(sizes)
+
+
 def reversed_faces(mesh: Mesh) -> Mesh:
-    sizes = mesh.face_sizes
-    last = np.repeat(starts_of(sizes) + sizes - 1, sizes)
-    return with_corners(mesh, last - ranks_in(sizes), sizes)
+    return with_corners(mesh, reversed_corners(mesh.face_sizes), mesh.face_sizes)
 
 
 def without_slivers(mesh: Mesh) -> Mesh:
     """Without corners that repeat the one before, and faces left with fewer than three."""
     sizes, vertices = mesh.face_sizes, mesh.corner_vertices
-    kept = vertices != vertices[_following(sizes)]
+    kept = vertices != vertices[following_corners(sizes)]
     if kept.all() and sizes.min(initial=3) >= 3:
         return mesh
     left = np.add.reduceat(kept, starts_of(sizes), dtype=np.int32)
@@ -69,13 +71,19 @@ def without_loose_vertices(mesh: Mesh) -> Mesh:
     return replace(mesh, positions=mesh.positions[used], corner_vertices=places.astype(np.int32))
 
 
+def face_normals(mesh: Mesh) -> NDArray[np.float32]:
+    starts = starts_of(mesh.face_sizes)
+    spokes = mesh.positions.take(mesh.corner_vertices, axis=0)
+    spokes -= spokes[starts].repeat(mesh.face_sizes, axis=0)
+    # Each face starts at its own origin, so the step into the next face adds nothing.
+    areas = np.add.reduceat(np.cross(spokes, np.roll(spokes, -1, axis=0)), starts)
+    return unit_vectors(areas).astype(np.float32) + 0  # which leaves no negative zero
+
+
 def creased_normals(mesh: Mesh, crease_angle: float) -> NDArray[np.float32]:
     """For each corner, the mean normal of the faces at its vertex within the angle of its own."""
     sizes, vertices = mesh.face_sizes, mesh.corner_vertices
-    starts = starts_of(sizes)
-    spokes = mesh.positions[vertices] - np.repeat(mesh.positions[vertices[starts]], sizes, axis=0)
-    areas = np.add.reduceat(np.cross(spokes, spokes[_following(sizes)]), starts)
-    own = np.repeat(unit_vectors(areas).astype(np.float32), sizes, axis=0)
+    own = face_normals(mesh).repeat(sizes, axis=0)
     if crease_angle <= 0:
         return own
     means = np.stack([np.bincount(vertices, axis) for axis in own.T], axis=1)
@@ -104,7 +112,7 @@ def unit_vectors(vectors: NDArray[Any]) -> NDArray[Any]:
     return vectors / np.where(lengths > 0, lengths, 1)
 
 
-def _following(sizes: Indices) -> Indices:
+def following_corners(sizes: Indices) -> Indices:
     """The next corner around each corner's face."""
     following, starts = np.arange(1, sizes.sum() + 1), starts_of(sizes)
     following[starts + sizes - 1] = starts

@@ -1,0 +1,22 @@
+"""What a reader or a writer tells the user."""
+
+from ..wording import listed
+
+LEFT_OUT = "Not supported, and left out"
+
+
+class Remark(str):
+    """A note that tells of no loss, such as the color space, and so is not shown as a warning."""
+
+
+class Notes:
+    """Items, gathered by the reason for which they are listed."""
+
+    def __init__(self) -> None:
+        self._items: dict[str, dict[str, None]] = {}
+
+    def add(self, reason: str, item: str) -> None:
+        self._items.setdefault(reason, {})[f"{item:.120}"] = None
+
+    def lines(self) -> list[str]:
+        return [f"{reason}: {listed(items, 20)}" for reason, items in self._items.items()]
