@@ -3,7 +3,7 @@
 import gzip
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import closing
 from difflib import get_close_matches
 from pathlib import Path
@@ -66,7 +66,7 @@ def _excerpt(first_line: int, parts: list[str]) -> Excerpt:
     return Excerpt(first_line, "".join(parts).split("\n")[1:])
 
 
-def _blocks(path: Path) -> Iterator[tuple[int, str]]:
+def _blocks(path: Path) -> Generator[tuple[int, str], None, None]:
     """Whole lines, each with a line break in front, and the number of the first."""
     line, size = 1, 0
     opener = gzip.open if path.suffix.lower() == ".gz" else open

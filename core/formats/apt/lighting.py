@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple, Self
@@ -23,7 +23,7 @@ from .plane import Plane
 from .rows import WATER, Aid, Airport, End, Strip
 
 _EDGES = {0: "none", 1: "low", 2: "medium", 3: "high"}
-_INDICATORS = {
+_INDICATORS: dict[int, tuple[str, Callable[..., list[Light]]]] = {
     1: ("VASI", fixtures.vasi),
     2: ("PAPI left", partial(fixtures.papi, side="left")),
     3: ("PAPI right", partial(fixtures.papi, side="right")),

@@ -64,7 +64,7 @@ class Plane:
         knots = [knot for chain in chains for knot in chain.knots]
         points = self.points([knot.place for knot in knots])
         handles = self.points([knot.control for knot in knots]) - points
-        is_curved, first, found = handles.any(axis=1).tolist(), 0, []
+        is_curved, first, found = np.count_nonzero(handles, axis=1).tolist(), 0, []
         for chain in chains:
             order = [*range(first, first + len(chain.knots))] + [first] * chain.is_closed
             first += len(chain.knots)

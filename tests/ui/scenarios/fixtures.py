@@ -1,6 +1,4 @@
 import math
-import os
-from pathlib import Path
 
 import bpy
 import gpu
@@ -45,7 +43,7 @@ def add_from_the_menu(ui):
 def play_back_dubai(ui):
     scene, space = bpy.context.scene, ui.area().spaces.active
     with ui.inside():
-        import_scene(bpy.context, Path(os.environ["AIRPORT"]))
+        import_scene(bpy.context, ui.folder / "OMDB.dat")
         bpy.ops.drm_lights.night_view()
     flashers = lamps_of(scene_lights(), "12L ALSF-2 flashers")
     ahead = Vector(flashers[-1] - flashers[0]).normalized()
