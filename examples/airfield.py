@@ -6,6 +6,7 @@ The runway starts at the origin and runs north, along +Y.
 """
 
 import bpy
+import models
 import numpy as np
 import props
 from props import boxes, ground, paint, ribbon
@@ -46,11 +47,9 @@ for y in STANDS:
 for place, heading in CARS.items():
     lights += fixtures.headlights(location=place, heading=heading)
 # A light point lights nothing, so the approach lights get a source for their glow on the grass.
-glow = drm.LightString(offsets=[(0, -y, 3) for y in range(37, 730, 30)])
-lights.append(
-    drm.Positional(name="Glow", radius=40, quadratic_attenuation_factor=0.03, string=glow)
-)
-props.add_lights(lights)
+row = drm.LightString(offsets=[(0, -y, 3) for y in range(37, 730, 30)])
+glow = drm.Positional(name="Glow", radius=40, quadratic_attenuation_factor=0.03, string=row)
+props.add_lights([*lights, glow])
 
 # The ground
 far = np.sinh(np.linspace(-6, 6, 121)) * 100  # closer together near the runway
@@ -67,29 +66,15 @@ marks += [((0, y, -0.04), (0.9, 30, 0.02)) for y in range(90, LENGTH - 60, 50)]
 marks += [((x, PAPI[1], -0.04), (7, 55, 0.02)) for x in (-17, 17)]
 boxes(paint("Markings", (0.9, 0.9, 0.9)), marks)
 
-# The terminal and its aircraft
+# What stands on it
 terminal = [((238, y, 0), (44, 79, 15)) for y in STANDS]
-tower = [((*TOWER, 0), (8, 8, 44)), ((*TOWER, 49), (17, 17, 2))]
-boxes(paint("Buildings", (0.4, 0.4, 0.42)), terminal + tower)
+boxes(paint("Terminal", (0.4, 0.4, 0.42)), terminal)
+props.windows(terminal, lit=0.75)
 props.posts(lights)
-boxes(
-    paint("Cars", (0.5, 0.5, 0.55)),
-    [
-        ((x, y - 2.4 * np.cos(np.radians(heading)), 0.2), (1.8, 4, 1.2))
-        for (x, y, _), heading in CARS.items()
-    ],
-)
-boxes(paint("Tower cab", (0.1, 0.4, 0.36), glows=True), [((*TOWER, 44), (14, 14, 5))])
-props.windows(paint("Windows", (0.7, 0.48, 0.22), glows=True), terminal, lit=0.75)
-white, blue = paint("Airliner", (0.8, 0.8, 0.8)), paint("Fin", (0.05, 0.2, 0.7))
+models.control_tower(*TOWER)
+models.cars(CARS)
 for y in STANDS:
-    body = [(134, 5.5, 0.3), (146, 4.4, 2.4), (178, 4.4, 2.4), (182, 4.1, 1.7), (185, 3.7, 0.1)]
-    props.tube(white, [((x, y, z), radius) for x, z, radius in body])
-    props.shape(blue, [(144, y, 6.5), (136, y, 15), (133, y, 15), (136, y, 5.5)], [range(4)])
-    for side in (-1, 1):
-        wing = [(168, y, 3.4), (155, y + 23 * side, 5), (153, y + 23 * side, 5), (158, y, 3.4)]
-        props.shape(white, wing[::side], [range(4)])
-        props.tube(white, [((x, y + 8 * side, 2.2), r) for x, r in ((162, 0.7), (167, 1.3))])
+    models.airliner(134, y)
 
 # The eye is on the slope, so the PAPI shows two white and two red.
 height = PAPI[2] + (PAPI[1] + 760) * np.tan(np.radians(SLOPE))

@@ -6,7 +6,7 @@ The eye is at sea, south of the entrance. The streaks on the water are baked hig
 """
 
 import bpy
-import numpy as np
+import models
 import props
 from props import boxes, paint, random
 
@@ -72,72 +72,26 @@ uplight = drm.VrmlSpot(
 )
 props.add_lights([*lights, uplight, *glints, *town, props.moon((0.7, 0.5, -0.5))])
 
-# The water fans out from the eye, so that its ripples are equally fine all over the picture.
-reach = EYE[2] / np.linspace(0.29, 0.027, 300)[:, None]
-x, y = np.broadcast_arrays(reach * np.linspace(-0.46, 0.46, 480), reach + EYE[1])
-noise = random.normal(0, 1, x.shape)
-ripples = sum(np.roll(noise, shift, axis=1) for shift in range(8))
-z = (0.012 * ripples * np.gradient(y, axis=0)).clip(-0.3, 0.3)
-props.sheet(paint("Water", (0.12, 0.14, 0.17)), np.stack([x, y, z], axis=-1))
-
-# The entrance
-white, concrete = paint("White", (0.8, 0.8, 0.78)), paint("Concrete", (0.3, 0.29, 0.28))
-red, green = paint("Red", (0.8, 0.06, 0.04)), paint("Green", (0.04, 0.5, 0.16))
-panes = paint("Panes", (0.7, 0.48, 0.22), glows=True)
+# The scenery
+concrete = paint("Concrete", (0.3, 0.29, 0.28))
+models.water(EYE)
+models.light_tower(*LIGHTHOUSE, 31, models.WHITE)
+models.light_tower(*PIERHEAD, 14, models.GREEN)
 for line in MOLES:
     props.tube(concrete, [((x, y, -2), 5) for x, y, _ in line])
-for (x, y), height, color in ((LIGHTHOUSE, 31, white), (PIERHEAD, 14, green)):
-    shaft = [(-0.1, 0.25), (0.1, 0.25), (0.1, 0.12), (0.88, 0.075), (0.9, 0.12), (0.94, 0.12)]
-    roof = [(1.05, 0), (1.05, 0.08), (1.13, 0)]
-    for material, rings in ((color, shaft), (red, roof)):
-        props.tube(material, [((x, y, z * height), r * height) for z, r in rings])
-    bars = [
-        ((x + side * height, y, 0.9 * height), (0.2, 0.2, 0.16 * height)) for side in (-0.06, 0.06)
-    ]
-    boxes(color, bars)
-for (x, y), notation in BUOYS.items():
-    rings = [((x, y, z), r) for z, r in ((-1, 1.3), (0.8, 1.3), (0.9, 0.6), (4.2, 0.15))]
-    props.tube(red if " R" in notation else green, rings)
-
-# The ships
-for name, (x, y, length, heading) in SHIPS.items():
-    side, deck, mast = length / 16, length / 22 + 1, 2.5 + length / 7
-    outline = [(-0.9, -0.49), (0.9, -0.49), (1, 0.28), (0, 0.5), (-1, 0.28)]
-    hull = [(a * side, b * length, z) for z in (-1, deck) for a, b in outline]
-    walls = [(i, (i + 1) % 5, (i + 1) % 5 + 5, i + 5) for i in range(5)]
-    house = ((0, -0.3 * length, deck), (1.7 * side, 0.17 * length, 0.65 * mast))
-    masts = [((0, at * length, 0), (0.3, 0.3, z)) for at, z in ((0.295, mast), (-0.255, mast + 5))]
-    for part in (
-        props.shape(paint(name, (0.5, 0.12, 0.08)), hull, [*walls, range(5, 10)]),
-        boxes(white, [house, *masts]),
-        props.windows(panes, [house], lit=0.85),
-    ):
-        part.location, part.rotation_euler.z = (x, y, 0), -np.radians(heading)
-
-# The shore
-props.hills(*HILLS)
-props.posts(lights)
+for place, notation in BUOYS.items():
+    models.buoy(*place, models.RED if " R" in notation else models.GREEN)
+for measures in SHIPS.values():
+    models.ship(*measures)
 offices = [
     ((x, random.uniform(750, 1000), 3), (30, 20, random.uniform(12, 50)))
     for x in range(-520, 520, 55)
 ]
 boxes(concrete, [((0, QUAY + 350, -1), (2400, 700, 4)), *offices])
-props.windows(panes, offices, lit=0.25)
-crane = [
-    (-9, 3, (1.4, 1.4, 38)),
-    (9, 3, (1.4, 1.4, 38)),
-    (0, 18, (18, 1, 1.2)),
-    (0, 39, (20, 4, 3)),
-    (0, 42, (2, 2, 23)),
-]
-boxes(
-    paint("Cranes", (0.8, 0.45, 0.1)),
-    [((x + dx, QUAY + 10, z), size) for x in BERTHS for dx, z, size in crane],
-)
-for color in ((0.4, 0.08, 0.04), (0.05, 0.14, 0.3), (0.35, 0.25, 0.08), (0.3, 0.3, 0.3)):
-    places = random.uniform((-330, QUAY + 16, 3), (330, QUAY + 45, 3), (45, 3))
-    stacks = [(place, (12, 2.5, 2.6 * random.integers(1, 5))) for place in places]
-    boxes(paint("Containers", color), stacks)
+props.windows(offices, lit=0.25)
+models.container_yard(BERTHS, QUAY + 10)
+props.posts(lights)
+props.hills(*HILLS)
 
 props.camera(EYE, target=(0, 0, 9), lens=45)
 bpy.context.scene.frame_set(1 + round(TIME * bpy.context.scene.render.fps))

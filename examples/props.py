@@ -107,7 +107,7 @@ def posts(lights: Iterable[drm.Light]) -> None:
     boxes(paint("Posts", (0.05, 0.05, 0.06)), poles)
 
 
-def windows(material: bpy.types.Material, buildings: Iterable[Box], lit: float) -> bpy.types.Object:
+def windows(buildings: Iterable[Box], lit: float) -> bpy.types.Object:
     """Panes on all four walls. `lit` is the share of them that glow."""
     panes = []
     for (x, y, z), (width, depth, height) in buildings:
@@ -116,7 +116,8 @@ def windows(material: bpy.types.Material, buildings: Iterable[Box], lit: float) 
                 panes.append(((x + along, y, floor), (2.6, depth + 0.2, 1.7)))
             for along in np.arange(2.5 - depth / 2, depth / 2 - 2, 4):
                 panes.append(((x, y + along, floor), (width + 0.2, 2.6, 1.7)))
-    return boxes(material, [pane for pane in panes if random.random() < lit])
+    glow = paint("Windows", (0.7, 0.48, 0.22), glows=True)
+    return boxes(glow, [pane for pane in panes if random.random() < lit])
 
 
 def town(

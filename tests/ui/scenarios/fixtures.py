@@ -5,7 +5,6 @@ import gpu
 import numpy as np
 from mathutils import Vector
 
-from drm_lights.addon.exchange.files import import_scene
 from drm_lights.addon.ui import warm_up
 from support.fixtures import lamps_of
 from support.scenes import add_object, scene_lights
@@ -43,7 +42,7 @@ def add_from_the_menu(ui):
 def play_back_dubai(ui):
     scene, space = bpy.context.scene, ui.area().spaces.active
     with ui.inside():
-        import_scene(bpy.context, ui.folder / "OMDB.dat")
+        bpy.ops.drm_lights.import_lights(filepath=str(ui.folder / "OMDB.dat"), airport="OMDB")
         bpy.ops.drm_lights.night_view()
     flashers = lamps_of(scene_lights(), "12L ALSF-2 flashers")
     ahead = Vector(flashers[-1] - flashers[0]).normalized()
