@@ -1,12 +1,12 @@
 """Taking out what bakes put into a scene."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 import bpy
 from bpy.types import ID, Mesh, Object, Scene
 
 from . import last_modifier, layers
-from .stand_ins import generated_objects
+from .stand_ins import generated_objects, is_muted, release_the_rest
 from .targets import is_foreign
 
 
@@ -15,18 +15,20 @@ def clear(scene: Scene, owners: Collection[Object] | None = None) -> int:
     generated = generated_objects(scene)
     chosen = set(scene.objects) if owners is None else set(owners)
     chosen = {generated.get(obj, obj) for obj in chosen if not obj.library}
-    cleared, leftovers = set(), [obj for obj, owner in generated.items() if owner in chosen]
+    release_the_rest(scene, generated)
+    stand_ins = {obj: owner for obj, owner in generated.items() if owner in chosen}
+    cleared, holders = set(stand_ins.values()), []
     for obj in chosen:
-        if obj.drm_bake.muted_instancer or last_modifier.find(obj):
+        if is_muted(obj):
             cleared.add(obj)
-            leftovers += unmute(obj)
+            holders += unmute(obj)
         if obj.type == "MESH" and not is_foreign(obj.data):
             if names := layers.baked_names(obj.data):
                 cleared.add(obj)
                 layers.remove(obj.data, names)
             _restore_active_color(obj)
     unused = [mesh for obj in cleared if (mesh := _share_again(obj))]
-    discard_unused(discard_objects(leftovers).union(unused))
+    discard_unused(discard_objects(stand_ins, holders).union(unused))
     if owners is None:
         scene.drm_bake.records.clear()
     return len(cleared)
@@ -43,23 +45,50 @@ def unmute(obj: Object) -> list[Object]:
     return [colors] if colors else []
 
 
-def discard_objects(objects: Iterable[Object]) -> set[Mesh]:
+def discard_objects(stand_ins: Mapping[Object, Object], holders: Iterable[Object]) -> set[Mesh]:
     """Delete generated objects in one go, as each call scans the file. Returns their meshes."""
-    if doomed := set(objects):
+    if doomed := set(holders):
         # A duplicate of a baked object shares the holder of its colors.
         doomed -= {obj.drm_bake.colors for obj in bpy.data.objects}
-    meshes = {obj.data for obj in doomed if obj.type == "MESH"}
-    _remove(doomed)
+    if stand_ins:
+        _hand_over(stand_ins)
+        doomed.update(stand_ins)
+    meshes = {obj.data for obj in doomed if isinstance(obj.data, Mesh)}
+    remove_blocks(doomed)
     return meshes
 
 
 def discard_unused(meshes: Iterable[Mesh]) -> None:
-    _remove([block for block in (*meshes, *last_modifier.node_groups()) if not block.users])
+    remove_blocks([block for block in (*meshes, *last_modifier.node_groups()) if not block.users])
 
 
-def _remove(blocks: Collection[ID]) -> None:
+def remove_blocks(blocks: Collection[ID]) -> None:
     if blocks:  # even an empty call has the whole scene evaluated anew
         bpy.data.batch_remove(blocks)
+
+
+def _hand_over(stand_ins: Mapping[Object, Object]) -> None:
+    """Give the owners what the user did with their stand-ins: children, scopes and selection."""
+    for obj in bpy.data.objects:
+        if obj in stand_ins:
+            continue
+        if obj.parent in stand_ins:
+            owner, world = stand_ins[obj.parent], obj.matrix_world.copy()
+            if owner in stand_ins or owner.type == "CURVE":  # which would move it onto its path
+                obj.parent, obj.matrix_basis = None, world
+            else:
+                before = obj.parent.matrix_world @ obj.matrix_parent_inverse
+                obj.parent = owner
+                obj.matrix_parent_inverse = owner.matrix_world.inverted_safe() @ before
+        for aggregate in obj.drm_light.attached_to:
+            if aggregate.object in stand_ins:
+                aggregate.object = stand_ins[aggregate.object]
+    objects = bpy.context.view_layer.objects
+    present = set(objects)
+    for owner in present.intersection(map(stand_ins.get, objects.selected)):
+        owner.select_set(True)
+    if (owner := stand_ins.get(objects.active)) and owner in present:
+        objects.active = owner
 
 
 def _restore_active_color(obj: Object) -> None:
@@ -72,9 +101,10 @@ def _restore_active_color(obj: Object) -> None:
 
 def _share_again(obj: Object) -> Mesh | None:
     """Relink a mesh that a bake made single-user, unless it was edited. Returns the spare copy."""
-    if obj.type != "MESH" or is_foreign(copy := obj.data) or not copy.drm_bake.copied_from:
+    copy = obj.data
+    if not isinstance(copy, Mesh) or is_foreign(copy) or not copy.drm_bake.copied_from:
         return None
-    shared = bpy.data.meshes.get((copy.drm_bake.copied_from, None))
+    shared: Mesh | None = bpy.data.meshes.get((copy.drm_bake.copied_from, None))
     copy.drm_bake.copied_from = ""
     if (
         shared in (None, copy)

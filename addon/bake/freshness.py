@@ -5,8 +5,9 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 
+import bpy
 import numpy as np
-from bpy.types import Context, Object, Scene
+from bpy.types import Collection, Context, Object, Scene
 
 from ...core.baking.options import BakeOptions
 from ...core.errors import InputError
@@ -16,7 +17,7 @@ from ..scene import arrays
 from ..scene.reading import scene_lights
 from ..scene.survey import Placement, Survey
 from ..scene.units import seconds
-from ..scene.visibility import rendered_objects
+from ..scene.visibility import geometry_mismatches, is_rendered
 from .casters import casts_shadows
 from .stand_ins import generated_objects
 
@@ -56,21 +57,18 @@ def out_of_date(context: Context) -> list[str]:
         return []
     generated = generated_objects(scene)
     survey = Survey(context, generated)
-    # What only the viewport hides cannot be compared, and counts as unchanged.
-    unseen = rendered_objects(context.view_layer) - {
-        placement.owner for placement in survey.placements
-    }
-    unseen_names = {obj.name_full for obj in unseen}
+    # What the viewport hides or shapes otherwise cannot be compared, and counts as unchanged.
+    hidden = survey.rendered - {placement.owner for placement in survey.placements}
+    unseen = {obj.name_full for obj in hidden}
+    unseen |= {mismatch.item.id_data.name_full for mismatch in geometry_mismatches()}
     stale = []
     for entry in scene.drm_bake.records:
         options = BakeOptions.from_json(json.loads(entry.options))
         if options.use_frame and options.frame != scene.frame_current:
             continue
-        then = [
-            value
-            for name, value in json.loads(entry.fingerprint).items()
-            if name not in unseen_names
-        ]
+        light_set: Collection | None = bpy.data.collections.get(options.light_set)
+        if light_set and not is_rendered(light_set, context.view_layer):
+            continue
         try:
             lights = scene_lights(survey, light_set=options.light_set)
             rig = Rig(lights.document, seconds(scene))
@@ -78,9 +76,14 @@ def out_of_date(context: Context) -> list[str]:
             stale.append(entry.name)
             continue
         now = fingerprint(survey, rig, lights.placements, set(generated.values()))
-        if Counter(then) != Counter(now.values()):  # by value, so that renaming changes nothing
+        if _compared(json.loads(entry.fingerprint), unseen) != _compared(now, unseen):
             stale.append(entry.name)
     return stale
+
+
+def _compared(digests: Fingerprint, unseen: Container[str]) -> Counter[int]:
+    """The digests without their names, so that renaming changes nothing."""
+    return Counter(digest for name, digest in digests.items() if name not in unseen)
 
 
 def _mesh_digest(survey: Survey, placement: Placement) -> int:

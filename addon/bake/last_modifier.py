@@ -89,7 +89,10 @@ def _sampled(tree: NodeTree, geometry: Any, aside: Any, name: str, domain: str) 
     color = add_node(tree, "GeometryNodeInputNamedAttribute", name, **colored)["Attribute"]
     index = add_node(tree, "GeometryNodeInputIndex")["Index"]
     exact = add_node(tree, "GeometryNodeSampleIndex", aside, color, index, domain=domain, **colored)
-    nearest = add_node(tree, "GeometryNodeSampleNearestSurface", aside, color, **colored)
+    place = _inside_face(tree) if domain == "CORNER" else None
+    nearest = add_node(
+        tree, "GeometryNodeSampleNearestSurface", aside, color, None, place, **colored
+    )
     counts = [
         add_node(tree, "GeometryNodeAttributeDomainSize", g)[_COUNTS[domain]]
         for g in (geometry, aside)
@@ -100,3 +103,13 @@ def _sampled(tree: NodeTree, geometry: Any, aside: Any, name: str, domain: str) 
     return add_node(
         tree, "GeometryNodeSwitch", same, nearest["Value"], exact["Value"], input_type="RGBA"
     )["Output"]
+
+
+def _inside_face(tree: NodeTree) -> Any:
+    """A place just off each corner, which is nearer to its own face than to the others there."""
+    corner = add_node(tree, "GeometryNodeInputPosition")["Position"]
+    center = add_node(
+        tree, "GeometryNodeFieldOnDomain", corner, domain="FACE", data_type="FLOAT_VECTOR"
+    )["Value"]
+    mixed = add_node(tree, "ShaderNodeMix", 1e-3, corner, center, data_type="VECTOR")
+    return next(socket for socket in mixed if socket.enabled)

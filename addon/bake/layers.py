@@ -4,26 +4,33 @@ import zlib
 from collections.abc import Iterable
 from typing import Any
 
-from bpy.types import Mesh
+from bpy.types import Attribute, Mesh
 
+from ...core.baking.options import BakeOptions
 from ..scene import arrays
 from ..scene.arrays import Floats
 
+_RESERVED = tuple(BakeOptions().attribute_names().values())
+
 
 def baked_names(mesh: Mesh) -> list[str]:
-    return [name for name in mesh.drm_bake.layers.keys() if name in mesh.attributes]  # noqa: SIM118
+    return [name for name in mesh.color_attributes.keys() if is_baked(mesh, name)]  # noqa: SIM118
 
 
 def is_baked(mesh: Mesh, name: str) -> bool:
-    """The prefix is reserved, so that a bake is recognized after a trip through another format."""
-    return name.startswith("drm_") or name in mesh.drm_bake.layers
+    """The default names count even after a join, or a trip through another format."""
+    return name.startswith(_RESERVED) or name in mesh.drm_bake.layers
 
 
 def write(mesh: Mesh, name: str, colors: Floats, domain: str, data_type: str) -> None:
-    attribute = mesh.attributes.get(name)
-    if attribute is None or (attribute.domain, attribute.data_type) != (domain, data_type):
-        remove(mesh, [name])
+    attribute: Attribute | None = mesh.attributes.get(name)
+    if attribute is None:
         attribute = mesh.color_attributes.new(name, data_type, domain)
+    elif (attribute.domain, attribute.data_type) != (domain, data_type):
+        rendered = mesh.attributes.default_color_name
+        mesh.attributes.remove(attribute)
+        attribute = mesh.color_attributes.new(name, data_type, domain)
+        mesh.attributes.default_color_name = rendered
     attribute.data.foreach_set("color", colors.reshape(-1))
     if name not in mesh.drm_bake.layers:
         mesh.drm_bake.layers.add().name = name

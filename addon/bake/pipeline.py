@@ -20,7 +20,6 @@ from .lighting import Lighting
 from .refining import Refining
 from .stage import at_frame, staged
 from .storing import Storing, keep_templates
-from .targets import Home
 
 
 def bake(
@@ -56,8 +55,7 @@ class Bake:
     def _light(self, cleanup: ExitStack) -> Iterator[float]:
         with staged(self.context, self.options, self.extra_lights, self.report) as stage:
             self._stage, survey = stage, stage.survey
-            muted = {t.placement.owner for t in stage.targets if t.home is Home.STAND_IN}
-            muted |= set(stage.generated.values())
+            muted = stage.muted_after_bake()
             self._fingerprint = freshness.fingerprint(survey, stage.rig, stage.carriers, muted)
             carriers = [
                 p
@@ -75,7 +73,7 @@ class Bake:
     def _write(self) -> None:
         stage, colors, report = self._stage, self._lighting.colors(), self.report
         storing = Storing(stage.survey, self._instanced_lights, colors, self.options, report)
-        storing.store(stage.targets, stage.generated)
+        storing.store(stage.targets, stage.generated, stage.renewed)
         freshness.record(self.scene, self.options, self._fingerprint)
         show_colors()
         report.attributes = [storing.names[layer] for layer in colors]

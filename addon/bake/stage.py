@@ -16,11 +16,11 @@ from ..scene.arrays import Indices
 from ..scene.reading import SceneLights, light_set_collection, scene_lights
 from ..scene.survey import Placement, Survey
 from ..scene.units import seconds
-from ..scene.visibility import as_rendered, set_until_exit
+from ..scene.visibility import as_rendered, include_until_exit, set_until_exit
 from .casters import triangle_corners
 from .sampling import sample
 from .stand_ins import generated_objects, unmuted
-from .targets import Target, find_targets
+from .targets import Home, Target, find_targets, is_foreign
 
 
 @dataclass
@@ -33,6 +33,13 @@ class Stage:
     surfaces: Surfaces
     """Its `objects` match the targets."""
     generated: dict[Object, Object]
+    """The stand-ins of earlier bakes, with their owners."""
+    renewed: set[Object]
+    """The owners for which this bake replaces all that was generated."""
+
+    def muted_after_bake(self) -> set[Object]:
+        fresh = {t.placement.owner for t in self.targets if t.home is Home.STAND_IN}
+        return fresh | (set(self.generated.values()) - self.renewed)
 
 
 @contextmanager
@@ -44,7 +51,7 @@ def staged(
     generated, owners = generated_objects(scene), None
     if options.selected_only:
         owners = {generated.get(obj, obj) for obj in context.view_layer.objects.selected}
-    with _light_set_shown(options), unmuted(scene), as_rendered(context):
+    with _light_set_shown(context, options), unmuted(scene), as_rendered(context):
         survey = Survey(context, generated)
         lights = scene_lights(survey, not extra_lights, options.light_set)
         rig = _rig(lights, extra_lights, seconds(scene))
@@ -60,7 +67,15 @@ def staged(
             surfaces.objects = [(target.placement.name, target.span) for target in targets]
         if not targets:
             raise InputError("; ".join(["There is no mesh to bake", *report.problems()]))
-        yield Stage(survey, rig, lights.placements, targets, surfaces, generated)
+        renewed = {target.placement.owner for target in targets}
+        if not options.selected_only:  # some were deleted, hidden or have nothing left to bake
+            renewed |= {
+                owner
+                for obj, owner in generated.items()
+                if not survey.rendered.isdisjoint((obj, owner))
+                and not (owner.name_full in report.skipped or is_foreign(owner))
+            }
+        yield Stage(survey, rig, lights.placements, targets, surfaces, generated, renewed)
 
 
 @contextmanager
@@ -85,9 +100,11 @@ def _rig(lights: SceneLights, extra_lights: LightDocument, time: float) -> Rig:
 
 
 @contextmanager
-def _light_set_shown(options: BakeOptions) -> Iterator[None]:
+def _light_set_shown(context: Context, options: BakeOptions) -> Iterator[None]:
     """Naming a set asks for its lights, even if it is hidden to look at another."""
     with ExitStack() as stack:
         if options.light_set:
-            set_until_exit(stack, light_set_collection(options.light_set), "hide_render", False)
+            collection = light_set_collection(options.light_set)
+            set_until_exit(stack, collection, "hide_render", False)
+            include_until_exit(stack, collection, context.view_layer.layer_collection)
         yield

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import cache, cached_property
+from typing import cast
 
 import bpy
 from bpy.types import Collection, Mesh, Object
@@ -13,7 +14,7 @@ from ...core.baking.tones import fit_range
 from ...core.lights import Light
 from ..scene.arrays import Floats
 from ..scene.survey import Placement, Survey
-from ..scene.visibility import collection_of_each
+from ..scene.visibility import collections_of_each
 from . import clearing, last_modifier, layers, stand_ins
 from .targets import Home, Target, is_foreign
 
@@ -27,15 +28,20 @@ def keep_templates(targets: list[Target]) -> list[Mesh]:
         if target.home is not Home.OWN_MESH:
             source = target.placement.source
             if (template := templates.get((target.mesh, source))) is None:
-                template = templates[target.mesh, source] = target.mesh.copy()
-                for slot, material in enumerate(target.placement.materials()):
-                    template.materials[slot] = material
-                # What the source holds was lit where the source stands.
-                layers.remove(
-                    template, layers.baked_names(source.data if source.type == "MESH" else template)
-                )
+                template = templates[target.mesh, source] = _template(target)
             target.template = template
     return list(templates.values())
+
+
+def _template(target: Target) -> Mesh:
+    template, own = target.mesh.copy(), target.placement.source.data
+    for slot, material in enumerate(target.placement.materials()):
+        template.materials[slot] = material
+    if template.shape_keys:  # they are applied already
+        bpy.data.batch_remove([template.shape_keys])
+    # What the source holds was lit where the source stands.
+    layers.remove(template, layers.baked_names(own if isinstance(own, Mesh) else template))
+    return template
 
 
 class Storing:
@@ -50,36 +56,32 @@ class Storing:
         self.survey, self.lights, self.colors = survey, lights, colors
         self.options, self.report = options, report
         self.names = options.attribute_names()
+        self.unlit = {name for layer, name in self.names.items() if layer not in colors}
         self.shown = self.names[next(iter(colors))]
         self.mesh_users = Counter(obj.data for obj in bpy.data.objects if obj.type == "MESH")
         self.made: list[Object] = []
         self.earlier: dict[tuple[Object, str], Mesh] = {}
         self.digest = cache(layers.digest_of_the_rest)
 
-    def store(self, targets: list[Target], generated: Mapping[Object, Object]) -> None:
-        """Replace all that earlier bakes generated for the owners of these targets."""
+    def store(
+        self, targets: list[Target], generated: Mapping[Object, Object], renewed: set[Object]
+    ) -> None:
+        """Replace all that earlier bakes generated for the `renewed` owners."""
         by_owner, instances = defaultdict(list), defaultdict(list)
         for target in targets:
             by_owner[target.placement.owner].append(target)
         for placement in self.survey.placements:
             if placement.path:
                 instances[placement.owner].append(placement)
-        replaced = set(by_owner)
-        if generated and not self.options.selected_only:  # some may have nothing left to bake
-            seen = {
-                p.owner
-                for p in self.survey.placements
-                if p.name not in self.report.skipped and not p.path
-            }
-            replaced |= seen.intersection(generated.values())
-        old = [(obj, owner) for obj, owner in generated.items() if owner in replaced]
-        old += [(holder, owner) for owner in replaced for holder in clearing.unmute(owner)]
+        stand_ins.release_the_rest(self.survey.scene, generated)
+        old = {obj: owner for obj, owner in generated.items() if owner in renewed}
+        holders = [(holder, owner) for owner in renewed for holder in clearing.unmute(owner)]
         self.earlier = {
             (owner, obj.drm_bake.stands_in_for): obj.data
-            for obj, owner in old
+            for obj, owner in (*old.items(), *holders)
             if obj.type == "MESH"
         }
-        meshes = clearing.discard_objects(obj for obj, _ in old)
+        meshes = clearing.discard_objects(old, (holder for holder, _ in holders))
         for owner, own_targets in by_owner.items():
             self._store_owner(owner, own_targets, instances[owner])
         clearing.discard_unused(meshes)
@@ -88,14 +90,14 @@ class Storing:
                 obj.data.name = obj.name
 
     @cached_property
-    def collections(self) -> dict[Object, Collection]:
-        return collection_of_each(self.survey.scene)
+    def collections(self) -> dict[Object, set[Collection]]:
+        return collections_of_each()
 
     def _store_owner(
         self, owner: Object, targets: list[Target], instances: list[Placement]
     ) -> None:
         self.report.baked.append(owner.name_full)
-        collection = self.collections[owner] if instances else None
+        collections = list(self.collections[owner]) if instances else []
         if is_foreign(owner):
             owner = owner.make_local(clear_liboverride=True)
             self.report.made_local.append(owner.name)
@@ -107,7 +109,9 @@ class Storing:
             elif target.home is Home.LAST_MODIFIER:
                 holder = bpy.data.objects.new(f".{owner.name} colors", self._regenerated(target))
                 self.made.append(holder)
-                self._show(self._local_mesh(owner))
+                self._show(base := self._local_mesh(owner))
+                if self.mesh_users[base] <= 1:
+                    self._remove_unlit(base)
             else:
                 meshes[target.placement] = self._regenerated(target)
 
@@ -119,7 +123,7 @@ class Storing:
             self.report.generated.append(f"a last modifier on {owner.name}")
         if meshes:
             made = stand_ins.generate(
-                self.survey, instances, meshes, self.lights, owner, collection
+                self.survey, instances, meshes, self.lights, owner, collections
             )
             self.made += made
             self.report.generated += [obj.name for obj in made]
@@ -130,7 +134,7 @@ class Storing:
             obj.data = obj.data.copy().make_local(clear_liboverride=True)
             if obj.name not in self.report.made_local[-1:]:
                 self.report.made_local.append(obj.name)
-        return obj.data
+        return cast(Mesh, obj.data)
 
     def _own_mesh(self, obj: Object) -> Mesh:
         shared = self._local_mesh(obj)
@@ -139,7 +143,7 @@ class Storing:
             obj.data = shared.copy()
             obj.data.drm_bake.copied_from = shared.drm_bake.copied_from or shared.name
             self.report.made_single_user.append(obj.name)
-        return obj.data
+        return cast(Mesh, obj.data)
 
     def _regenerated(self, target: Target) -> Mesh:
         """A generated mesh with the target's colors, and with those of other light sets."""
@@ -154,16 +158,20 @@ class Storing:
         return mesh
 
     def _write(self, mesh: Mesh, target: Target) -> None:
-        for layer, name in self.names.items():
-            if layer in self.colors:
-                colors = self.colors[layer][target.span.start : target.span.stop]
-                if target.tint is not None and layer in _TINTED:
-                    colors *= target.tint
-                self.report.clipped += fit_range(colors, self.options)
-                layers.write(mesh, name, colors, target.domain, f"{self.options.precision}_COLOR")
-            elif name in mesh.drm_bake.layers:  # an earlier bake's, which would now be wrong
-                layers.remove(mesh, [name])
+        data_type = f"{self.options.precision}_COLOR"
+        for layer, all_colors in self.colors.items():
+            colors = all_colors[target.span.start : target.span.stop]
+            if target.tint is not None and layer in _TINTED:
+                colors *= target.tint
+            self.report.clipped += fit_range(colors, self.options)
+            layers.write(mesh, self.names[layer], colors, target.domain, data_type)
+        self._remove_unlit(mesh)
         self._show(mesh)
+
+    def _remove_unlit(self, mesh: Mesh) -> None:
+        """An earlier bake's layers that this one has no light for would now be wrong."""
+        if unlit := self.unlit.intersection(layers.baked_names(mesh)):
+            layers.remove(mesh, unlit)
 
     def _show(self, mesh: Mesh) -> None:
         mesh.attributes.active_color_name = self.shown

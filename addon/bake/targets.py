@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from bpy.types import Mesh, Object
+from bpy.types import Attribute, Mesh, Object
 
 from ...core.baking.options import BakeOptions
 from ..scene.arrays import Floats
@@ -16,9 +16,13 @@ from . import last_modifier, layers
 # These leave every vertex and corner in its place in the mesh's lists.
 _KEEP_ELEMENTS = set(
     """ARMATURE CAST CLOTH COLLISION CORRECTIVE_SMOOTH CURVE DISPLACE HOOK LAPLACIANDEFORM
-    LAPLACIANSMOOTH LATTICE MESH_DEFORM NORMAL_EDIT SHRINKWRAP SIMPLE_DEFORM SMOOTH SOFT_BODY
-    SURFACE_DEFORM UV_PROJECT UV_WARP VERTEX_WEIGHT_EDIT VERTEX_WEIGHT_MIX VERTEX_WEIGHT_PROXIMITY
-    WARP WAVE WEIGHTED_NORMAL""".split()  # noqa: SIM905
+    LAPLACIANSMOOTH LATTICE MESH_DEFORM NORMAL_EDIT PARTICLE_SYSTEM SHRINKWRAP SIMPLE_DEFORM SMOOTH
+    SOFT_BODY SURFACE_DEFORM UV_PROJECT UV_WARP VERTEX_WEIGHT_EDIT VERTEX_WEIGHT_MIX
+    VERTEX_WEIGHT_PROXIMITY WARP WAVE WEIGHTED_NORMAL""".split()  # noqa: SIM905
+)
+_BUILT_IN_ATTRIBUTES = set(
+    """bevel_weight_edge bevel_weight_vert crease_edge crease_vert custom_normal material_index
+    sharp_edge sharp_face uv_seam""".split()  # noqa: SIM905
 )
 _TAKE_NODES = ("MESH", "CURVE", "FONT", "CURVES", "POINTCLOUD")
 _NOT_COPIED = ("POINTCLOUD", "VOLUME", "GREASEPENCIL")
@@ -61,10 +65,12 @@ def find_targets(
     for owner, placements in by_owner.items():
         if owners is None or owner in owners:
             found = list(_targets_of(placements))
+            if obstacle := _instance_obstacle(owner, found, placements):
+                found = [target for target in found if target.home is not Home.STAND_IN]
+                part = "the instances of " if owner.type == "MESH" else ""
+                skipped[part + owner.name_full] = obstacle
             obstacle = found and (
-                _library_obstacle(owner, found, options)
-                or _name_obstacle(found, names, options)
-                or _instance_obstacle(owner, found, placements)
+                _library_obstacle(owner, found, options) or _name_obstacle(found, names, options)
             )
             if obstacle:
                 skipped[owner.name_full] = obstacle
@@ -112,11 +118,17 @@ def _library_obstacle(owner: Object, targets: list[Target], options: BakeOptions
 
 
 def _name_obstacle(targets: list[Target], names: list[str], options: BakeOptions) -> str:
+    if names[0] in _BUILT_IN_ATTRIBUTES:
+        return f'the name "{names[0]}" is taken by Blender'
     for target in targets:
-        data = target.placement.source.data
-        original = data if isinstance(data, Mesh) else target.mesh
+        source = target.placement.source
+        original = source.data if isinstance(source.data, Mesh) else target.mesh
+        groups = source.vertex_groups.keys()
         for name in names:
-            if (attribute := original.attributes.get(name)) is None:
+            if name in groups:
+                return f'the name "{name}" is taken by a vertex group'
+            attribute: Attribute | None = original.attributes.get(name)
+            if attribute is None:
                 continue
             if attribute.data_type not in ("FLOAT_COLOR", "BYTE_COLOR"):
                 return f'the name "{name}" is taken by an attribute that is not a color'

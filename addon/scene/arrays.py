@@ -20,7 +20,8 @@ def attribute(
     mesh: Mesh, name: str, member: str, width: int = 1, dtype: type = np.float32
 ) -> NDArray[Any]:
     """An attribute's values. A mesh without elements lacks even the built-in attributes."""
-    if (found := mesh.attributes.get(name)) is None:
+    found: Attribute | None = mesh.attributes.get(name)
+    if found is None:
         return np.empty((0, width) if width > 1 else 0, dtype)
     return read(found.data, member, width, dtype)
 

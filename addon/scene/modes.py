@@ -14,10 +14,11 @@ def object_mode(context: Context) -> Iterator[None]:
     if active is None or active.mode in ("OBJECT", "POSE"):
         yield
         return
-    mode = active.mode
+    mode, identity = active.mode, active.session_uid
     bpy.ops.object.mode_set(mode="OBJECT")
     try:
         yield
     finally:
         view_layer.update()
-        bpy.ops.object.mode_set(mode=mode)
+        if (active := view_layer.objects.active) and active.session_uid == identity:
+            bpy.ops.object.mode_set(mode=mode)

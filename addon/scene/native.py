@@ -20,7 +20,7 @@ _DIMMEST = 1e-5  # a converted light's radius ends where it has fallen to this
 
 
 def is_native(obj: Object) -> bool:
-    return obj.type == "LIGHT" and RENDER_LIGHT not in obj
+    return obj.type == "LIGHT" and obj.get(RENDER_LIGHT) is None
 
 
 def is_convertible(obj: Object) -> bool:
@@ -46,7 +46,7 @@ def from_native(obj: Object, unit: float) -> Light:
         reach = lamp.cutoff_distance
     falloff = colors | {
         "intensity": intensity * unit**2,  # Cycles measures distance in scene units
-        "radius": reach * unit / (max(map(abs, obj.matrix_world.to_scale())) or 1),
+        "radius": reach * unit / (max(map(abs, obj.matrix_world.to_scale()[:])) or 1),
         "constant_attenuation_factor": 0,
         "quadratic_attenuation_factor": 1,
         "clamp_attenuation": False,

@@ -59,7 +59,7 @@ def _light_class_changed(light: Any, context: Context) -> None:
         if not light.is_property_set(name):
             setattr(light, name, getattr(light, name))
     # A default that a class changes is part of what the class means, such as VRML's clamp.
-    for name, inherited in record.__mro__[1].DEFAULTS.items():  # type: ignore[attr-defined]
+    for name, inherited in record.__mro__[1].DEFAULTS.items():
         if record.DEFAULTS[name] != inherited:
             setattr(light, name, record.DEFAULTS[name])
 

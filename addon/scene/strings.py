@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Mesh, Object
+from bpy.types import Attribute, Mesh, Object
 from numpy.typing import NDArray
 
 from ...core.errors import InputError
@@ -70,7 +70,8 @@ def _at_vertices(mesh: Mesh, linear: NDArray[np.float64], along_normals: bool) -
     if along_normals:
         values["directions"] = arrays.read(mesh.vertex_normals, "vector", 3) @ np.linalg.inv(linear)
     for field, name in _ATTRIBUTES.items():
-        if (stored := mesh.attributes.get(name)) is None:
+        stored: Attribute | None = mesh.attributes.get(name)
+        if stored is None:
             continue
         kind = "FLOAT" if field == "phases" else "FLOAT_VECTOR"
         if (stored.domain, stored.data_type) != ("POINT", kind):

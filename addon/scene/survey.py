@@ -1,6 +1,6 @@
 """Every placed copy in a scene, real or instanced, and the hierarchy that they form."""
 
-from collections.abc import Container
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,25 +45,29 @@ class Placement:
 class Survey:
     """What the viewport has evaluated and a render would show. See also `as_rendered`."""
 
-    def __init__(self, context: Context, ignored: Container[Object] = ()) -> None:
+    def __init__(self, context: Context, generated: Mapping[Object, Object] | None = None) -> None:
+        """Leaves out the keys of `generated`. What refers to one refers to its value instead."""
+        self._generated = generated = generated or {}
         self.scene = context.scene
         self.depsgraph = context.evaluated_depsgraph_get()
         self.unit = meters_per_unit(self.scene)
         self.placements: list[Placement] = []
         self.parents = {
-            obj.name_full: obj.parent.name_full for obj in self.scene.objects if obj.parent
+            obj.name_full: generated.get(parent, parent).name_full
+            for obj in self.scene.objects
+            if (parent := obj.parent) and obj not in generated
         }
         """The name of the parent of each placement that has one."""
         self.matrices: dict[Object, Matrix] = {}
         """The world matrix of each owner of instances."""
         self._in_instance: dict[tuple[Object, tuple[int, ...], Object], str] = {}
 
-        rendered = rendered_objects(context.view_layer)
+        self.rendered = rendered = rendered_objects(context.view_layer)
         for instance in self.depsgraph.object_instances:
             evaluated = instance.object
             source = evaluated.original
             owner = instance.parent.original if instance.is_instance else source
-            if owner in rendered and owner not in ignored:
+            if owner in rendered and not (generated and source in generated):
                 kind = evaluated.type
                 mesh = evaluated.data if kind == "MESH" and instance.show_self else None
                 placement = Placement(
@@ -80,10 +84,11 @@ class Survey:
 
     def name_near(self, placement: Placement, obj: Object) -> str:
         """The name of `obj` as seen from a placement: its copy in the same instance, if any."""
+        obj = self._generated.get(obj, obj)
         return self._in_instance.get((placement.owner, placement.path[:-1], obj), obj.name_full)
 
     def _identify(self, placement: Placement, instance: DepsgraphObjectInstance) -> None:
-        path = tuple(level for level in reversed(instance.persistent_id) if level != _UNUSED_LEVEL)
+        path = tuple(level for level in instance.persistent_id[:][::-1] if level != _UNUSED_LEVEL)
         owner, source = placement.owner, placement.source
         if owner not in self.matrices:
             self.matrices[owner] = instance.parent.matrix_world.copy()

@@ -122,7 +122,11 @@ def test_a_light_follows_its_parents_and_the_largest_scale():
     np.testing.assert_allclose(light.direction, (0, -1, 0), atol=1e-6)
     np.testing.assert_allclose(light.vertical_axis, (0, 0, 1), atol=1e-6)
     np.testing.assert_allclose(light.behaviors[0].direction, (0, 0, 1), atol=1e-6)
-    assert (light.radius, light.lobe, light.attached_to) == (pytest.approx(15), Spot().lobe, ("Mast",))
+    assert (light.radius, light.lobe, light.attached_to) == (
+        pytest.approx(15),
+        Spot().lobe,
+        ("Mast",),
+    )
 
 
 def test_a_light_with_zero_scale_is_named():
@@ -173,7 +177,7 @@ def test_keyframes_behaviors_and_variables_follow_the_timeline(scene):
     ground, lamp = add_grid(), add_light(Infinite(behaviors=[Flashing(period=2, duration=1)]))
     hour = scene.drm_lights.variables.add()
     hour.name, lamp.drm_light.control = "hour", "hour < 20"
-    for frame, intensity, hour.value in ((1, 1, 18), (13, 3, 18), (20, 3, 22)):  # noqa: B020
+    for frame, intensity, hour.value in ((1, 1, 18), (13, 3, 18), (20, 3, 22)):
         lamp.drm_light.intensity = intensity
         lamp.keyframe_insert("drm_light.intensity", frame=frame)
         hour.keyframe_insert("value", frame=frame)

@@ -4,11 +4,20 @@ import bpy
 import numpy as np
 import pytest
 
-from drm_lights import Infinite, Positional
+from drm_lights import Infinite
 from drm_lights.addon.bake import freshness
 from drm_lights.addon.bake.pipeline import bake
-from drm_lights.addon.scene.nodes import add_node
 from drm_lights.core.baking.options import BakeOptions
+from support.copies import (
+    LAMP,
+    assert_lit_as_it_stands,
+    displayed_shape,
+    instance,
+    inventory,
+    lamp_places,
+    lamp_post,
+    scatter,
+)
 from support.reference import reference
 from support.scenes import (
     add_box,
@@ -19,36 +28,9 @@ from support.scenes import (
     add_object,
     colors,
     displayed,
-    scene_lights,
 )
 
 pytestmark = pytest.mark.usefixtures("scene")
-
-LAMP = Positional(location=(3, 1, 4), quadratic_attenuation_factor=0.1)
-
-
-def instance(copied, name="Copy", **properties):
-    return add_object(
-        name, instance_type="COLLECTION", instance_collection=copied, **properties
-    )
-
-
-def scatter(onto, thing, keep_ground=True):
-    """Instance an object or a collection at each vertex, with Geometry Nodes."""
-    tree = bpy.data.node_groups.new("Scatter", "GeometryNodeTree")
-    for side in ("INPUT", "OUTPUT"):
-        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
-    ground = add_node(tree, "NodeGroupInput")[0]
-    if isinstance(thing, bpy.types.Collection):
-        copied = add_node(tree, "GeometryNodeCollectionInfo", thing)[0]
-    else:
-        copied = add_node(tree, "GeometryNodeObjectInfo", thing, thing.type != "MESH")["Geometry"]
-    copies = add_node(tree, "GeometryNodeInstanceOnPoints", ground, None, copied)[0]
-    joined = add_node(tree, "GeometryNodeJoinGeometry", copies)[0]
-    if keep_ground:
-        tree.links.new(ground, joined.node.inputs[0])
-    add_node(tree, "NodeGroupOutput", joined)
-    onto.modifiers.new("Scatter", "NODES").node_group = tree
 
 
 def linked_duplicates():
@@ -99,13 +81,6 @@ def text_and_curve():
     bpy.context.object.data.bevel_depth = 0.1
 
 
-def lamp_post():
-    post = add_collection("Post", in_scene=False)
-    pole = add_box("Pole", (0.2, 0.2, 3), collection=post, rotation_euler=(0, 0, 0.5))
-    add_light(LAMP.replace(location=(1, 0, 2)), post).parent = pole
-    return post
-
-
 def collection_instances():
     post = lamp_post()
     for x in range(3):
@@ -132,33 +107,6 @@ def node_instances_of_lights():
     lamp = add_light(LAMP, add_collection("Aside", in_scene=False))
     scatter(add_grid("Ceiling", size=6), lamp, keep_ground=False)
     assert lamp_places() == [[-3, -3, 0], [-3, 3, 0], [3, -3, 0], [3, 3, 0]]
-
-
-def inventory():
-    blocks = (bpy.data.objects, bpy.data.meshes, bpy.data.node_groups)
-    state = {(o.name, o.data and o.data.name, o.instance_type, len(o.modifiers)) for o in blocks[0]}
-    return state, [len(block) for block in blocks]
-
-
-def displayed_shape():
-    points = [
-        copy.matrix_world @ vertex.co
-        for copy in bpy.context.evaluated_depsgraph_get().object_instances
-        if copy.object.type == "MESH"
-        for vertex in copy.object.data.vertices
-    ]
-    return np.sort(points, axis=0)
-
-
-def lamp_places():
-    return sorted(np.round(light.location, 4).tolist() for light in scene_lights())
-
-
-def assert_lit_as_it_stands(name="drm_light", lights=None):
-    points, normals, baked = displayed(name)
-    expected = sum(reference(light, points, normals)[0] for light in lights or scene_lights())
-    assert expected.any()
-    np.testing.assert_allclose(baked, expected, atol=2e-4)
 
 
 SCENES = [
@@ -351,4 +299,4 @@ def test_what_cannot_hold_colors_is_named():
     bpy.ops.object.metaball_add()
     add_box(parent=add_mesh("Spawner", [(0, 0, 0)], instance_type="VERTS"))
     report = bake(bpy.context, BakeOptions())
-    assert report.skipped.keys() == {"Mball", "Spawner"}
+    assert report.skipped.keys() == {"Mball", "the instances of Spawner"}
