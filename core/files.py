@@ -1,8 +1,9 @@
 """Reading within a size limit, and writing so that a failure never leaves half a file."""
 
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -33,15 +34,25 @@ def read_text(path: PathLike, most_megabytes: int) -> str:
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """A temporary path beside `path`, which takes its place if the block succeeds."""
-    target = Path(path).resolve()
-    temporary = target.with_name(f".partial-{uuid4().hex[:12]}{target.suffix}")
     with located(path):
+        if Path(path).is_char_device() or Path(path).is_fifo():  # such as /dev/stdout
+            yield Path(path)
+            return
+        target = Path(path).resolve()
+        temporary = target.with_name(f".partial-{uuid4().hex[:12]}{target.suffix}")
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield temporary
-            temporary.replace(target)
+            move_into_place(temporary, target)
         finally:
             temporary.unlink(missing_ok=True)
+
+
+def move_into_place(finished: Path, target: Path) -> None:
+    """Replace `target` at a stroke. A private or shared file stays so."""
+    with suppress(OSError):  # there is no target yet, or the disk keeps no permissions
+        shutil.copymode(target, finished)
+    finished.replace(target)
 
 
 def write_text(path: PathLike, text: str) -> None:

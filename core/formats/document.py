@@ -27,7 +27,7 @@ def parse_json(text: str) -> Any:
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
-        raise InputError(f"line {error.lineno}, column {error.colno}: {error.msg}") from None
+        raise InputError(f"line {error.lineno}, column {error.colno}: {_cause(error)}") from None
     except RecursionError:
         raise InputError("the brackets are nested too deeply") from None
     except ValueError as error:
@@ -83,6 +83,18 @@ def schema() -> dict[str, Any]:
         "required": ["format"],
         "$defs": shared,
     }
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    """The slips that people make by hand, which the parser calls only unexpected."""
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if not rest:
+        return "the text ends too early" if before else "the file is empty"
+    if rest.startswith(("//", "/*", "#")):
+        return "JSON allows no comments"
+    if before.endswith(",") and rest.startswith(("}", "]")):
+        return "JSON allows no trailing comma before this bracket"
+    return error.msg
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

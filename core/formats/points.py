@@ -1,8 +1,10 @@
 """Tables of points, as spreadsheets save them and people type them."""
 
 import csv
+import io
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -38,7 +40,8 @@ class _Layout(NamedTuple):
 def read_points(path: PathLike) -> PointTable:
     """Read columns `x, y, z` and, if present, `nx, ny, nz`. Other columns are ignored."""
     with located(path):
-        lines = read_text(path, MOST_MEGABYTES).replace("\N{MINUS SIGN}", "-").splitlines()
+        text = read_text(path, MOST_MEGABYTES).replace("\N{MINUS SIGN}", "-")
+        lines = list(io.StringIO(text, newline=None))
         layout = _find_layout(lines)
         line_numbers, cells = _cells(lines, layout)
         if not cells:
@@ -48,13 +51,20 @@ def read_points(path: PathLike) -> PointTable:
     return PointTable(points, numbers[:, 3:] if numbers.shape[1] > 3 else np.zeros_like(points))
 
 
-def _rows(lines: list[str], separator: str) -> Iterator[list[str]]:
-    trimmed = map(str.strip, lines) if separator == " " else lines
-    reader = csv.reader(trimmed, delimiter=separator, skipinitialspace=True, strict=False)
+def _rows(lines: list[str], separator: str, first: int = 0) -> Iterator[tuple[int, list[str]]]:
+    """The rows after `first` lines, each with its line number."""
+    lines = [line.strip() for line in lines[first:]] if separator == " " else lines[first:]
+    reader = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    rows, start = reader(lines), 0
     try:
-        yield from reader
-    except csv.Error as error:
-        raise InputError(f"not a table: {error}") from None
+        for row in rows:
+            if rows.line_num > start + 1:  # a stray quote must not swallow the rows below it
+                list(reader(lines[start : rows.line_num], strict=True))
+            yield first + start + 1, row
+            start = rows.line_num
+    except csv.Error:
+        place = f"line {first + start + 1}"
+        raise InputError(f"{place}: a cell is too long, or its quote is not closed") from None
 
 
 def _find_layout(lines: list[str]) -> _Layout:
@@ -63,7 +73,7 @@ def _find_layout(lines: list[str]) -> _Layout:
         (number, separator, [_METERS.sub("", cell.strip(" #\t\xa0").lower()) for cell in row])
         for number, line in enumerate(lines[:_MOST_TITLE_LINES])
         for separator in _SEPARATORS
-        for row in _rows([line], separator)
+        for _, row in _rows([line.rstrip("\n")], separator)
     ]
     for number, separator, names in splits:
         if set(_POSITION) <= set(names):
@@ -84,9 +94,10 @@ def _cells(lines: list[str], layout: _Layout) -> tuple[list[int], list[str]]:
     """The line number of each row, and the wanted cells of all rows in one list."""
     line_numbers, cells = [], []
     indices, width = list(layout.columns.values()), layout.width
-    rows = _rows(lines[layout.first_line :], layout.separator)
-    for number, row in enumerate(rows, layout.first_line + 1):
-        if not "".join(row).strip() or row[0].startswith("#"):
+    for number, row in _rows(lines, layout.separator, layout.first_line):
+        if not "".join(row).strip() or (
+            row[0].startswith("#") and not _is_named_point(row, indices)
+        ):
             continue
         if len(row) != width:
             if "".join(row[width:]).strip():
@@ -98,6 +109,11 @@ def _cells(lines: list[str], layout: _Layout) -> tuple[list[int], list[str]]:
         line_numbers.append(number)
         cells += wanted
     return line_numbers, cells
+
+
+def _is_named_point(row: list[str], indices: list[int]) -> bool:
+    """Whether a row that looks like a comment is a point with a name such as #12."""
+    return row[0][1:2].isdigit() and 0 not in indices and len(row) > max(indices[:3])
 
 
 def _numbers(cells: list[str], line_numbers: list[int], layout: _Layout) -> NDArray[np.float64]:

@@ -58,7 +58,7 @@ def test_letter_case_and_a_byte_order_mark_change_nothing(read):
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({"lobe": {"vertical_width": 400}}, "lobe: vertical_width: must be a number above 0 and at most 360 degrees, not 400"),
+        ({"lobe": {"vertical_width": 400}}, "lobe: vertical_width: must be a number above 0 and at most 360 degrees, not 400",),
         ({"raduis": 1}, 'unknown field "raduis"; did you mean "radius"'),
         ({"radius": -1}, "radius: must be a number from 0 to"),
         ({"radius": "5"}, "radius: must be a number"),
@@ -98,6 +98,20 @@ def test_a_bad_field_is_named_with_its_file_light_and_range(read, fields, messag
 )
 def test_a_bad_file_is_refused_with_its_cause(read, text, message):
     with pytest.raises(InputError, match=f"night.json: .*{message}"):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("\n", "empty"),
+        ('{"lights": [', "ends too early"),
+        ('// Apron\n{"lights": []}', "no comments"),
+        ('{"lights": [],\n}', "trailing comma"),
+    ],
+)
+def test_a_slip_of_the_hand_is_named(read, text, cause):
+    with pytest.raises(InputError, match=f"night.json: line .*{cause}"):
         read(text)
 
 

@@ -22,6 +22,8 @@ def read(tmp_path):
         'name, Z (m), "x", y,\n"A, west", 3, 1.5, 2,\nB, -6, 4, 5,\n',
         "  x    y  z\n  1.5  2  3\n# checked\n  4    5 \N{MINUS SIGN}6 \n",
         "1.5,2,3\n4,5,-6\n",
+        "id,x,y,z\n#1,1.5,2,3\n# old,0,0,0\n#2,4,5,-6\n",
+        'x,y,z,note\r1.5,2,3,"two\nlines"\r4,5,-6,page\x0cbreak\u2028here\r',
         'x,y,z\n"1,5",2,3\n4,5,-6\n',
     ],
 )
@@ -40,6 +42,8 @@ def test_a_row_may_leave_out_its_normal(read):
     ("text", "message"),
     [
         ("x,y,z\n1,2,3\n\n1,two,3\n", 'line 4, column y: "two" is not a number'),
+        ('x,y,z,note\n1,2,3,"open\n4,5,6,lost\n', "line 2: .*quote is not closed"),
+        ('x,y,z,note\n1,2,3,"two\nlines"\n4,five,6,\n', "line 4, column y"),
         ("x,y,z\n1,2\n", "line 2, column z"),
         ("x,y,z\n1,5,2,3\n", "line 2: has 4 values for 3 columns"),
         ("x,y,z\n1,2,nan\n", "line 2, column z.*must be a number"),
