@@ -58,7 +58,10 @@ def test_letter_case_and_a_byte_order_mark_change_nothing(read):
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({"lobe": {"vertical_width": 400}}, "lobe: vertical_width: must be a number above 0 and at most 360 degrees, not 400",),
+        (
+            {"lobe": {"vertical_width": 400}},
+            "lobe: vertical_width: must be a number above 0 and at most 360 degrees, not 400",
+        ),
         ({"raduis": 1}, 'unknown field "raduis"; did you mean "radius"'),
         ({"radius": -1}, "radius: must be a number from 0 to"),
         ({"radius": "5"}, "radius: must be a number"),
