@@ -159,6 +159,9 @@ def _property(leaf: Leaf, common: Mapping[str, Any]) -> Any:
         field.minimum * _scale(field.unit, 1) + _SMALLEST_POSITIVE * field.above_minimum
     )
     options["max"] = field.maximum * _scale(field.unit, 1)
+    if field.unit == "meters":  # its limits depend on the scene's unit, so reading checks them
+        options["soft_min"], options["soft_max"] = options["min"], options.pop("max")
+        options["min"] = min(options["min"], _SMALLEST_POSITIVE)
     units = {
         "degrees": "ROTATION",
         "meters": "LENGTH",
