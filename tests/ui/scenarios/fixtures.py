@@ -6,8 +6,9 @@ import numpy as np
 from mathutils import Vector
 
 from drm_lights.addon.ui import warm_up
+from drm_lights.core.lights import Infinite
 from support.fixtures import lamps_of
-from support.scenes import add_object, scene_lights
+from support.scenes import add_light, add_object, scene_lights
 
 
 def add_a_papi(ui):
@@ -43,15 +44,17 @@ def play_back_dubai(ui):
     scene, space = bpy.context.scene, ui.area().spaces.active
     with ui.inside():
         bpy.ops.drm_lights.import_lights(filepath=str(ui.folder / "OMDB.dat"), airport="OMDB")
+        add_light(Infinite(name="Moon", diffuse_color=(0.022, 0.026, 0.04)))
+        bpy.ops.drm_lights.bake()
         bpy.ops.drm_lights.night_view()
     flashers = lamps_of(scene_lights(), "12L ALSF-2 flashers")
     ahead = Vector(flashers[-1] - flashers[0]).normalized()
     camera = scene.camera = add_object("Camera", bpy.data.cameras.new("Camera"))
-    camera.location = Vector(flashers[0]) - 500 * ahead + Vector((0, 0, 110))
-    camera.rotation_euler = (ahead - Vector((0, 0, 0.1))).to_track_quat("-Z", "Y").to_euler()
-    camera.data.clip_start, camera.data.clip_end = 1, 20_000
+    camera.location = Vector(flashers[0]) - 600 * ahead + Vector((0, 0, 88))
+    camera.rotation_euler = (ahead - Vector((0, 0, 0.055))).to_track_quat("-Z", "Y").to_euler()
+    camera.data.lens, camera.data.clip_start, camera.data.clip_end = 80, 5, 20_000
     space.region_3d.view_perspective, space.region_3d.view_camera_zoom = "CAMERA", 28
-    space.overlay.show_overlays = False
+    space.overlay.show_overlays = space.show_gizmo = space.show_region_toolbar = False
     yield from ui.screenshot("fixtures_dubai")
 
     (x, y), region, light_by_frame = ui.pixel(flashers[0]), ui.region(), {}
