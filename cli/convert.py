@@ -3,10 +3,13 @@
 import argparse
 from pathlib import Path
 
+from ..core.formats.companions import protect
 from ..core.formats.kinds import kind_of, read_scene, write_scene
+from ..core.opened_files import opened_files
 from .arguments import add_output, protect_inputs
 from .blender import blender
 from .console import warn
+from .notes import show_notes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,13 +33,18 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.usage_error("--unlit is for glTF")
     if read.needs_blender or not written.module:
         with blender():
+            from ..addon.exchange.dependencies import files_read
             from ..addon.exchange.files import open_scene, save_scene
 
-            warn(source, open_scene(source, arguments.airport))
-            warn(output, save_scene(output, arguments.unlit))
+            with files_read(source) as used:
+                warn(source, open_scene(source, arguments.airport))
+            protect(used, source, output)
+            show_notes(output, save_scene(output, arguments.unlit))
     else:
-        scene = read_scene(source, arguments.airport)
+        with opened_files() as used:
+            scene = read_scene(source, arguments.airport)
+        protect(used, source, output)
         warn(source, scene.notes)
-        warn(output, write_scene(scene, output))
+        show_notes(output, write_scene(scene, output))
     print(f"Wrote {output}")
     return 0

@@ -62,3 +62,5 @@ class Scene:
     """The node under which a light stands, by the light's index. Others stand at the root."""
     notes: list[str] = field(default_factory=list)
     """What the reader left out."""
+    images: dict[Path, bytes] = field(default_factory=dict)
+    """Textures that are no files yet. A writer puts them at these paths, below its own folder."""

@@ -10,6 +10,7 @@ from bpy.types import Object, Scene
 from ...core.baking.options import BakeOptions
 from ...core.baking.report import BakeReport
 from ...core.errors import InputError, located
+from ...core.formats.companions import protect
 from ...core.lights import Light, LightDocument
 from ...core.wording import listed
 from ..bake.pipeline import bake
@@ -18,7 +19,7 @@ from ..scene.reading import scene_lights, shared_settings
 from ..scene.survey import Survey
 from ..scene.units import as_typed
 from ..scene.writing import add_as_collection, set_variables
-from .dependencies import files_read, with_companions
+from .dependencies import files_read
 from .files import open_scene, save_scene
 
 _ADDED = "drm_added_lights"
@@ -36,17 +37,17 @@ def bake_file(
     time: float | None = None,
     unlit: bool = False,
     on_read: Callable[[set[Path]], None] = lambda paths: None,
-) -> BakeReport:
+) -> tuple[BakeReport, list[str]]:
     """Open, bake and save. `lights` take the place of any that an earlier call added.
 
     With `embed_lights` they become objects of the output; without, they only shine on it.
-    `on_read` is told of the files that the source draws on.
+    `on_read` is told of the files that the source draws on. Also returns notes on the output.
     """
     with files_read(source) as paths:
         notes = open_scene(source)
     on_read(paths)
+    protect(paths, source, output)
     with located(source):
-        _protect(paths, source, output)
         scene, outside = bpy.context.scene, LightDocument()
         if lights is not None:
             _remove_added_lights(scene)
@@ -59,17 +60,8 @@ def bake_file(
         if time is not None:
             _go_to(scene, time)
         report = bake(bpy.context, options, extra_lights)
-    report.warnings += notes + save_scene(output, unlit)
-    return report
-
-
-def _protect(used: set[Path], source: Path, output: Path) -> None:
-    """A library or a buffer of the source is an input too."""
-    if not (output.exists() and output.samefile(source)):
-        places = {path.resolve() for path in used}
-        for path in with_companions(output):
-            if path.exists() and path.resolve() in places:
-                raise InputError(f"it uses {path}, which the output would replace")
+    report.warnings += notes
+    return report, save_scene(output, unlit)
 
 
 def _add_lights(scene: Scene, lights: LightDocument) -> None:

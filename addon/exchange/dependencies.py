@@ -4,14 +4,15 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 
 import bpy
 
 from ...core.errors import located
-from ...core.formats.kinds import kind_of, lights_beside
+from ...core.formats.companions import with_companions
+from ...core.formats.kinds import kind_of
 from ...core.opened_files import opened_files
+from .usd_lights import pxr
 
 
 @contextmanager
@@ -25,26 +26,13 @@ def files_read(source: Path) -> Iterator[set[Path]]:
             paths.update(find(source))
 
 
-def with_companions(path: Path) -> list[Path]:
-    """A scene file, and the file that its format keeps beside it."""
-    if kind_of(path).name in ("ply", "csv"):
-        return [path, lights_beside(path)]
-    return [path, path.with_suffix(".bin")] if path.suffix.lower() == ".gltf" else [path]
-
-
 def _material_libraries(source: Path) -> list[Path]:
     names = re.findall(rb"\nmtllib[ \t]+([^\r\n]+)", b"\n" + source.read_bytes())
     return [source.parent / os.fsdecode(name.strip(b'" ')) for name in names]
 
 
 def _layers(source: Path) -> list[Path]:
-    if hasattr(bpy.utils, "expose_bundled_modules"):  # from Blender 4.4
-        bpy.utils.expose_bundled_modules()
-    if not find_spec("pxr"):  # a Blender built without USD's Python modules
-        return []
-    from pxr import UsdUtils
-
-    layers, _, missing = UsdUtils.ComputeAllDependencies(str(source.resolve()))
+    layers, _, missing = pxr().UsdUtils.ComputeAllDependencies(str(source.resolve()))
     return [Path(name) for name in (*(layer.realPath for layer in layers), *missing) if name]
 
 

@@ -1,5 +1,6 @@
 """A core scene as Blender objects."""
 
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -21,22 +22,27 @@ from .importing import Host, place_lights
 PAINT = "Color"
 
 _SAME_NORMAL = 2e-3  # files hold few digits
+_ORIGIN_STEP = 1024
+_FAR = 8 * _ORIGIN_STEP  # from here on, a float32 is coarser than a thousandth
 
 
 def add_scene(scene: Scene, context: Context, collection: Collection) -> None:
     unit = meters_per_unit(context.scene)
     meshes: dict[Mesh | None, BlenderMesh | None] = {None: None}
+    origins: dict[Mesh | None, Any] = {None: np.zeros(3)}
     materials: dict[tuple[Material, bool], BlenderMaterial] = {}
     objects: dict[str, Object] = {}
     worlds: dict[str | None, Any] = {None: np.eye(4)}
     for node in scene.nodes:
         if node.mesh is not None and node.mesh not in meshes:
-            meshes[node.mesh] = _new_mesh(node.name, node.mesh, unit, materials)
+            origins[node.mesh] = _origin_for(node.mesh.positions / unit)
+            near = replace(node.mesh, positions=node.mesh.positions / unit - origins[node.mesh])
+            meshes[node.mesh] = _new_mesh(node.name, near, materials)
         obj = objects[node.name] = bpy.data.objects.new(node.name, meshes[node.mesh])
         world = worlds[node.name] = node.world_from_local.copy()
-        world[:3, 3] /= unit
+        world[:3, 3] = world[:3, 3] / unit + world[:3, :3] @ origins[node.mesh]
         obj.parent = objects[node.parent] if node.parent is not None else None
-        _set_local_matrix(obj, np.linalg.pinv(worlds[node.parent]) @ world)
+        _set_local_matrix(obj, _within(worlds[node.parent], world))
         collection.objects.link(obj)
     parents = (scene.light_parents.get(index) for index in range(len(scene.lights)))
     hosts = [
@@ -44,6 +50,20 @@ def add_scene(scene: Scene, context: Context, collection: Collection) -> None:
         for light, parent in zip(scene.lights, parents, strict=True)
     ]
     place_lights(context, scene.lights, hosts, objects, collection)
+
+
+def _origin_for(positions: Any) -> Any:
+    """Terrain in map coordinates gets an origin nearby, which Blender's 32 bits hold exactly."""
+    middle = (positions.min(axis=0) + positions.max(axis=0)) / 2 if len(positions) else np.zeros(3)
+    return np.where(np.abs(middle) > _FAR, np.round(middle / _ORIGIN_STEP) * _ORIGIN_STEP, 0)
+
+
+def _within(outer: Any, world: Any) -> Any:
+    """A far place must stay out of the inversion, where it would drown the axes."""
+    local = world.copy()
+    local[:3, 3] -= outer[:3, 3]
+    local[:3] = np.linalg.pinv(outer[:3, :3]) @ local[:3]
+    return local
 
 
 def _set_local_matrix(obj: Object, matrix: Any) -> None:
@@ -57,12 +77,12 @@ def _set_local_matrix(obj: Object, matrix: Any) -> None:
 
 
 def _new_mesh(
-    name: str, source: Mesh, unit: float, materials: dict[tuple[Material, bool], BlenderMaterial]
+    name: str, source: Mesh, materials: dict[tuple[Material, bool], BlenderMaterial]
 ) -> BlenderMesh:
     mesh, corners, sizes = bpy.data.meshes.new(name), source.corner_vertices, source.face_sizes
     starts = (np.cumsum(sizes) - sizes).astype(np.int32)
     mesh.vertices.add(len(source.positions))
-    _set(mesh, "position", "vector", (source.positions / unit).astype(np.float32))
+    _set(mesh, "position", "vector", source.positions.astype(np.float32))
     if len(sizes):
         mesh.loops.add(len(corners))
         mesh.polygons.add(len(sizes))

@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 
 from ...core.formats.annotations import VERSION
+from ...core.formats.notes import Remark
 from ...core.formats.punctual import EXTENSION
 from ...core.formats.srgb import clipping_note
 from ...core.wording import listed
@@ -73,7 +74,7 @@ class BakedColors:
             primitive.material = copies[primitive.material]
 
     def notes(self) -> list[str]:
-        notes = ["COLOR_0 holds the bake, in linear color"] * self._has_bake
+        notes = [Remark("COLOR_0 holds the bake, in linear color")] * self._has_bake
         if self._painted:
             notes.append(
                 f"The paint of {listed(self._painted)} moved to COLOR_1, which viewers ignore; "

@@ -8,6 +8,7 @@ from bpy.types import Context, Object
 
 from ...core.errors import InputError
 from ...core.formats.nearest import losses
+from ...core.formats.notes import Remark
 from ...core.formats.punctual import PUNCTUAL
 from ...core.formats.staging import staged, texture_folder
 from ..bake import last_modifier
@@ -131,4 +132,4 @@ class Hooks:
             nodes.add_lights(self.with_natives)
         job.is_done = True
         for note in () if job.is_ours else job.notes():
-            settings["log"].warning(note)
+            (settings["log"].info if isinstance(note, Remark) else settings["log"].warning)(note)

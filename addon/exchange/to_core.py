@@ -1,6 +1,7 @@
 """The current Blender scene as a core scene."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import bpy
@@ -8,7 +9,6 @@ import numpy as np
 from bpy.types import Context, Image
 from bpy.types import Material as BlenderMaterial
 
-from ...core.files import replacing
 from ...core.lights import Source
 from ...core.scene import Material, Mesh, Node, Scene
 from ...core.wording import listed
@@ -22,11 +22,11 @@ _ALONE_IN_BLENDER = ("CAMERA", "VOLUME", "POINTCLOUD", "CURVES", "GPENCIL", "GRE
 
 
 def core_scene(context: Context, texture_folder: Path | None) -> Scene:
-    """What is shown, with modifiers applied. Images that have no file go to `texture_folder`."""
+    """What is shown, with modifiers applied. Images without a file are for `texture_folder`."""
     survey = Survey(context)
     lights = scene_lights(survey)
     scene = Scene(lights.document, notes=lights.notes)
-    meshes = _Meshes(survey, texture_folder, scene.notes)
+    meshes = _Meshes(survey, texture_folder, scene)
     strings = {p for p, light in zip(lights.placements, scene.lights, strict=True) if light.string}
     shapes = {
         p.name: meshes.of(p)
@@ -73,8 +73,8 @@ def core_scene(context: Context, texture_folder: Path | None) -> Scene:
 class _Meshes:
     """Converts each mesh and material once, however often it is placed."""
 
-    def __init__(self, survey: Survey, texture_folder: Path | None, notes: list[str]) -> None:
-        self.survey, self.texture_folder, self.notes = survey, texture_folder, notes
+    def __init__(self, survey: Survey, texture_folder: Path | None, scene: Scene) -> None:
+        self.survey, self.texture_folder, self.scene = survey, texture_folder, scene
         self.further_layers: set[str] = set()
         self._meshes: dict[tuple[Any, ...], Mesh] = {}
         self._materials: dict[BlenderMaterial | None, Material] = {None: Material()}
@@ -143,24 +143,22 @@ class _Meshes:
         if image.source == "FILE" and not image.packed_file and not image.is_dirty:
             return path
         name = bpy.path.clean_name(Path(image.name).stem)
-        name += f"_{len(self._images)}" * any(p and p.stem == name for p in self._images.values())
+        while any(taken.stem.lower() == name.lower() for taken in self.scene.images):
+            name += f"_{len(self._images)}"
         suffix = {"JPEG": ".jpg", "TARGA": ".tga", "OPEN_EXR": ".exr", "IRIS": ".rgb"}.get(
             image.file_format, f".{image.file_format.lower()}"
         )
         path = self.texture_folder / (name + suffix)
         try:
-            with replacing(path) as temporary:
-                if image.packed_file and not image.is_dirty:
-                    temporary.write_bytes(image.packed_file.data)
-                else:
-                    _save_copy(image, temporary)
+            is_packed = image.packed_file and not image.is_dirty
+            self.scene.images[path] = image.packed_file.data if is_packed else _encoded(image)
         except RuntimeError:
-            self.notes.append(f'Left out the image "{image.name}", which Blender cannot save')
+            self.scene.notes.append(f'Left out the image "{image.name}", which Blender cannot save')
             return None
         return path
 
 
-def _save_copy(image: Image, path: Path) -> None:
+def _encoded(image: Image) -> bytes:
     """Saving the image itself would mark it as saved, and Blender would let its changes go."""
     copy = bpy.data.images.new("", *image.size, alpha=True, float_buffer=image.is_float)
     try:
@@ -168,7 +166,9 @@ def _save_copy(image: Image, path: Path) -> None:
         image.pixels.foreach_get(pixels)
         copy.pixels.foreach_set(pixels)
         copy.file_format = image.file_format
-        copy.save(filepath=str(path))
+        with TemporaryDirectory() as folder:
+            copy.save(filepath=str(path := Path(folder, "image")))
+            return path.read_bytes()
     finally:
         bpy.data.images.remove(copy)
 

@@ -11,15 +11,14 @@ from bpy.types import Context
 from ...core.errors import InputError
 from ...core.formats import annotations
 from ...core.formats.nearest import further_lamps, losses, nearest
+from ...core.formats.notes import Remark
 from ...core.formats.staging import staged, texture_folder
 from ...core.lights import Source
 from ...core.wording import listed
 from ..scene.survey import Placement
 from .exporting import Exported, NodeFinder
 from .running import run
-from .usd_lights import LAYERS, LIGHT, NAME, SHARED, inputs_of, pxr
-
-_OBJECT_NAME = "userProperties:blender:object_name"
+from .usd_lights import LAYERS, LIGHT, NAME, OBJECT_NAME, SHARED, inputs_of, pxr
 
 
 def export_usd(context: Context, path: Path) -> list[str]:
@@ -37,9 +36,8 @@ def export_usd(context: Context, path: Path) -> list[str]:
         else:
             _write(exported, written := temporary.with_suffix(temporary.suffix.lower()))
             written.replace(temporary)
-    notes = exported.notes + ["displayColor holds the bake, in linear color"] * bool(
-        exported.layers
-    )
+    color_space = Remark("displayColor holds the bake, in linear color")
+    notes = exported.notes + [color_space] * bool(exported.layers)
     if moving := [obj.name for obj in context.scene.objects if obj.animation_data]:
         notes.append(f"Wrote the current frame alone, without the animation of {listed(moving)}")
     return notes + losses(exported.document)
@@ -55,6 +53,7 @@ def _write(exported: Exported, path: Path) -> None:
         convert_world_material=False,
         export_custom_properties=True,
         author_blender_name=True,
+        allow_unicode=True,
     )
     usd = pxr()
     stage = usd.Usd.Stage.Open(str(path))
@@ -68,11 +67,17 @@ def _write(exported: Exported, path: Path) -> None:
     stage.GetRootLayer().Save()
 
 
+def _identifiers(name: str) -> list[str]:
+    """A name as USD can spell it. Versions of Blender differ on one that starts with a digit."""
+    spelled = "".join(letter if f"_{letter}".isidentifier() else "_" for letter in name)
+    return [spelled] if spelled.isidentifier() else [f"_{spelled}", f"_{spelled[1:]}"]
+
+
 class _Annotating:
     def __init__(self, stage: Any, exported: Exported) -> None:
         self.usd, self.stage, self.exported = pxr(), stage, exported
-        self.prims = [prim for prim in stage.Traverse() if prim.HasAttribute(_OBJECT_NAME)]
-        self.names = [prim.GetAttribute(_OBJECT_NAME).Get() for prim in self.prims]
+        self.prims = [prim for prim in stage.Traverse() if prim.HasAttribute(OBJECT_NAME)]
+        self.names = [prim.GetAttribute(OBJECT_NAME).Get() for prim in self.prims]
         cache = self.usd.UsdGeom.XformCache()
         matrices = [np.array(cache.GetLocalToWorldTransform(prim)).T for prim in self.prims]
         self.worlds = np.reshape(matrices, (-1, 4, 4))
@@ -116,7 +121,7 @@ class _Annotating:
 
     def _add(self, parent: Any, world: Any, light: Source, annotation: str) -> None:
         usd, unit = self.usd, self.exported.unit
-        name = usd.Tf.MakeValidIdentifier(light.name)
+        name = _identifiers(light.name)[0]
         while parent.GetChild(name):
             name += "_light"
         kind, inputs = inputs_of(light, unit)
@@ -134,7 +139,7 @@ class _Annotating:
     def _show_bake(self, prim: Any, names: list[str]) -> None:
         usd = self.usd
         primvars = usd.UsdGeom.PrimvarsAPI(prim)
-        stored = {usd.Tf.MakeValidIdentifier(name): name for name in names}
+        stored = {key: name for name in names for key in _identifiers(name)}
         stored = {key: name for key, name in stored.items() if primvars.HasPrimvar(key)}
         if stored:
             shown = primvars.GetPrimvar(next(iter(stored)))

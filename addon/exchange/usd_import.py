@@ -1,6 +1,5 @@
 """USD through Blender's importer, with the lights read from the stage itself."""
 
-import re
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,10 +20,18 @@ from ..bake import layers
 from ..scene.units import meters_per_unit
 from .bakes import restore_layers
 from .importing import Host, place_lights
-from .running import run
-from .usd_lights import LAYERS, LIGHT, NAME, SHARED, from_inputs, inputs_of, pxr, read_inputs
-
-_NAME_KEPT = 59  # Blender cuts a longer name to make room for its number
+from .usd_lights import (
+    LAYERS,
+    LIGHT,
+    NAME,
+    OBJECT_NAME,
+    SHARED,
+    from_inputs,
+    inputs_of,
+    pxr,
+    read_inputs,
+)
+from .usd_objects import import_objects
 
 
 def import_usd(context: Context, path: Path, collection: Collection) -> list[str]:
@@ -38,15 +45,7 @@ def import_usd(context: Context, path: Path, collection: Collection) -> list[str
         cause = error.args[0].commentary.strip().splitlines()[0]
         raise InputError(f"not a readable USD file: {cause:.200}") from None
     content = _Content(stage)
-    run(
-        "wm.usd_import",
-        path,
-        import_lights=False,
-        create_world_material=False,
-        set_frame_range=False,
-        apply_unit_conversion_scale=False,  # it misses the files that Blender itself wrote
-    )
-    made = _Made(stage, collection)
+    made = import_objects(stage, path, collection)
     to_meters = np.diag([*[content.unit] * 3, 1])
     if made.skipped_root:
         to_meters = content.world_of(made.skipped_root)
@@ -66,7 +65,8 @@ def import_usd(context: Context, path: Path, collection: Collection) -> list[str
             hosts.append(Host(outer, True, bool(outer.constraints)))
         else:
             hosts.append(Host(own, True, bool(own.constraints)) if own else Host(outer))
-    _rename({name: obj for name, obj in objects.items() if obj.name != name}, collection)
+    titles = {name: obj for prim, name in reversed(content.titles) if (obj := made.at(prim))}
+    _rename(titles | objects, collection)
     place_lights(context, content.document, hosts, objects, collection, spare)
     return content.notes()
 
@@ -85,34 +85,9 @@ def _rename(objects: dict[str, Object], collection: Collection) -> None:
     """Give back the names that USD cannot spell, or that went to a child."""
     imported = {obj.name: obj for obj in collection.all_objects}
     for name, obj in objects.items():
-        if name in imported and imported[name].name == name:
+        if imported.get(name, obj) != obj and imported[name].name == name:
             imported[name].name = f"{name} Shape"
         obj.name = name
-
-
-class _Made:
-    """Finds the object that the importer made of a prim, by the names along their paths."""
-
-    def __init__(self, stage: Any, collection: Collection) -> None:
-        self._objects = {self._place_of(obj): obj for obj in collection.all_objects}
-        root = stage.GetDefaultPrim()
-        is_blenders = root and root.GetCustomDataByKey("Blender:generated")
-        self.skipped_root = root if is_blenders else None
-        """The importer leaves out a root that Blender added, with its transform."""
-
-    def at(self, prim: Any) -> Object | None:
-        names = [name[:_NAME_KEPT] for name in str(prim.GetPath()).split("/")[1:]]
-        is_below = self.skipped_root and names[0] == self.skipped_root.GetName()
-        return self._objects.get(tuple(names[1:] if is_below else names))
-
-    def at_or_above(self, prim: Any) -> Object | None:
-        while not prim.IsPseudoRoot() and self.at(prim) is None:
-            prim = prim.GetParent()
-        return self.at(prim)
-
-    def _place_of(self, obj: Object) -> tuple[str, ...]:
-        name = re.sub(r"\.\d{3,}$", "", obj.name)[:_NAME_KEPT]
-        return (*self._place_of(obj.parent), name) if obj.parent else (name,)
 
 
 class _Content:
@@ -130,6 +105,8 @@ class _Content:
         self.lights: list[tuple[Any, Light]] = []
         self.further_lamps: list[Any] = []
         self.names: list[tuple[Any, str]] = []
+        self.titles: list[tuple[Any, str]] = []
+        """The names that objects had in Blender."""
         self.layers: list[tuple[Any, dict[str, str]]] = []
         self._left_out: list[str] = []
         self._simplified: list[str] = []
@@ -143,6 +120,8 @@ class _Content:
             with located(prim.GetPath()):
                 if name := _text(prim, NAME):
                     self.names.append((prim, name))
+                elif title := _text(prim, OBJECT_NAME):
+                    self.titles.append((prim, title))
                 if text := _text(prim, LAYERS):
                     self.layers.append((prim, annotations.read_layers(text)))
                 if prim.HasAPI(usd.UsdLux.LightAPI) and (light := self._light(prim, shared)):

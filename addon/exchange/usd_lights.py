@@ -1,6 +1,7 @@
 """DRM lights as UsdLux prims, and back. Brightness follows Blender's own factors."""
 
 import math
+from importlib.util import find_spec
 from typing import Any
 
 import bpy
@@ -16,6 +17,9 @@ from ...core.lights.colors import BLACK
 LIGHT, NAME, LAYERS, SHARED = "drm:light", "drm:name", "drm:layers", "drm:shared"
 """The attributes that hold annotations."""
 
+OBJECT_NAME = "userProperties:blender:object_name"
+"""Where Blender's exporter keeps an object's exact name."""
+
 _SPHERE = 4 * math.pi  # the intensity of a normalized sphere that bakes to 1 at one unit
 _DISTANT = math.pi / 4
 _LAMP_RADIUS = 0.05  # meters
@@ -27,6 +31,8 @@ def pxr() -> Any:
         raise InputError("this Blender was built without USD")
     if hasattr(bpy.utils, "expose_bundled_modules"):
         bpy.utils.expose_bundled_modules()
+    if not find_spec("pxr"):
+        raise InputError("USD needs the module `pxr`, which this Blender lacks; use a newer one")
     import pxr.Gf
     import pxr.Sdf
     import pxr.Tf

@@ -9,6 +9,7 @@ from bpy.types import Context, Menu, Operator
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ...core.formats.kinds import KINDS, Kind
+from ...core.formats.notes import remarks_and_warnings
 from ...core.wording import counted
 from ..exchange.files import import_scene, save_scene
 from ..scene.carriers import carries_light
@@ -109,9 +110,12 @@ class DRM_LIGHTS_OT_export_lights(Reporting, Operator, ExportHelper):
 
 def _report(operator: Any, summary: str, notes: list[str]) -> None:
     """The status bar shows only the last line."""
-    operator.warn(notes)
-    if notes:
-        summary += f", with {counted(len(notes), 'note')}; click here to read"
+    remarks, warnings = remarks_and_warnings(notes)
+    for remark in remarks:
+        operator.report({"INFO"}, remark)
+    operator.warn(warnings)
+    if warnings:
+        summary += f", with {counted(len(warnings), 'note')}; click here to read"
     operator.report({"INFO"}, summary)
 
 

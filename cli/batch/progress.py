@@ -12,6 +12,7 @@ from typing import Any
 from ...core.files import write_text
 from ...core.wording import counted, listed
 from ..console import log, warn
+from ..notes import show_notes
 from .tasks import Outcome, Task
 
 REPORT_FORMAT = "drm-lights-report"
@@ -40,6 +41,7 @@ class Progress:
             log.error("error: %s", outcome.error)
         if outcome.report:
             warn(task.source, outcome.report.problems())
+        show_notes(task.output, outcome.notes)
 
     def failed(self) -> list[str]:
         return [str(task.source) for task, done in self.outcomes.items() if done.status == "failed"]
@@ -67,6 +69,7 @@ class Progress:
                 "error": outcome.error,
                 "seconds": round(outcome.seconds, 3),
                 "bake": outcome.report and asdict(outcome.report),
+                "notes": outcome.notes,
             }
             for task, outcome in self.outcomes.items()
         ]

@@ -12,6 +12,7 @@ from typing import Any, Literal
 from ...core.baking.options import BakeOptions
 from ...core.baking.report import BakeReport
 from ...core.errors import InputError
+from ...core.formats.companions import with_companions
 from ...core.lights import LightDocument
 from ..blender import blender
 
@@ -59,6 +60,8 @@ class Outcome:
     seconds: float = 0.0
     report: BakeReport | None = None
     stamps: Stamps = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    """On the output: what its format holds and loses."""
 
 
 def perform(task: Task, settings: Settings) -> Outcome:
@@ -71,11 +74,10 @@ def perform(task: Task, settings: Settings) -> Outcome:
 
     with blender():
         from ...addon.exchange.baking import bake_file
-        from ...addon.exchange.dependencies import with_companions
 
         started = time.perf_counter()
         try:
-            report = bake_file(
+            report, notes = bake_file(
                 task.source,
                 task.output,
                 settings.options,
@@ -89,7 +91,7 @@ def perform(task: Task, settings: Settings) -> Outcome:
         except InputError as error:
             return Outcome("failed", str(error), time.perf_counter() - started)
     seen |= stamps(*with_companions(task.output))
-    return Outcome("baked", None, time.perf_counter() - started, report, seen)
+    return Outcome("baked", None, time.perf_counter() - started, report, seen, notes)
 
 
 def stamps(*paths: Path) -> Stamps:

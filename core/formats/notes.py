@@ -1,5 +1,7 @@
 """What a reader or a writer tells the user."""
 
+from collections.abc import Sequence
+
 from ..wording import listed
 
 LEFT_OUT = "Not supported, and left out"
@@ -7,6 +9,11 @@ LEFT_OUT = "Not supported, and left out"
 
 class Remark(str):
     """A note that tells of no loss, such as the color space, and so is not shown as a warning."""
+
+
+def remarks_and_warnings(notes: Sequence[str]) -> tuple[list[str], list[str]]:
+    remarks: list[str] = [note for note in notes if isinstance(note, Remark)]
+    return remarks, [note for note in notes if not isinstance(note, Remark)]
 
 
 class Notes:

@@ -1,6 +1,6 @@
 """Writing a file together with those that it refers to."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,19 +9,27 @@ from ..errors import InputError, located
 
 
 @contextmanager
-def staged(path: Path) -> Iterator[Path]:
-    """A path of the same name in an empty folder, all of which moves into place on success."""
+def staged(path: Path, images: Mapping[Path, bytes] | None = None) -> Iterator[Path]:
+    """A path of the same name in an empty folder, all of which moves into place on success.
+
+    `images` appear with it, each at its path.
+    """
     target = path.resolve()
     with located(path):
         target.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".partial-", dir=target.parent) as folder:
             main = Path(folder, target.name)
             yield main
+            for place, data in (images or {}).items():
+                image = Path(folder, place.relative_to(target.parent))
+                image.parent.mkdir(exist_ok=True)
+                image.write_bytes(data)
             others = [file for file in Path(folder).rglob("*") if file.is_file() and file != main]
             moves = {file: target.parent / file.relative_to(folder) for file in (*others, main)}
             for destination in moves.values():
                 if destination.is_dir():
                     raise InputError(f"{destination.name} is a folder")
+            for destination in moves.values():
                 destination.parent.mkdir(parents=True, exist_ok=True)
             for file, destination in moves.items():
                 file.replace(destination)

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError, located
-from ...files import PathLike, replacing
+from ...files import PathLike
 from ...lights import Light, LightPoint
 from ...scene import Mesh, Node, Scene
 from ..annotations import VERSION, light_json, shared_json
 from ..nearest import LOSSES, further_lamps, losses, nearest
 from ..notes import Notes
+from ..staging import staged
 from . import layouts
 from .comments import LIGHT, SCENE, comment_records
 from .layouts import LONGEST_BODY, MESH_SUFFIX, MOST_DEPTH, POP, PUSH, Layout, Op, fitted, record
@@ -35,7 +36,7 @@ def write_scene(scene: Scene, path: PathLike) -> list[str]:
     with located(path):
         writer = _Writer(scene, Path(path).resolve().parent)
         check_size(sum(map(len, writer.records)))
-    with replacing(path) as temporary, temporary.open("wb") as file:
+    with staged(Path(path), scene.images) as temporary, temporary.open("wb") as file:
         file.writelines(writer.records)
     return writer.notes()
 

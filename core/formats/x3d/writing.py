@@ -10,12 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...errors import InputError, located
-from ...files import PathLike, replacing
+from ...files import PathLike
 from ...lights import Infinite, Light, Source
 from ...scene import Node, Scene
 from ...wording import listed
 from ..annotations import FURTHER_LAMP, light_json
 from ..nearest import further_lamps, losses, nearest
+from ..staging import staged
 from .frames import Array, parent_from_local, transform_fields
 from .lights import write_native
 from .meshes import ShapeWriter
@@ -43,7 +44,7 @@ def write_scene(scene: Scene, path: PathLike) -> list[str]:
         if suffix is None:
             raise InputError(f"not a suffix of X3D or VRML; use one of {' '.join(SUFFIXES)}")
         writer = _Writer(scene, target.resolve().parent, _PRINTERS[suffix] is print_vrml)
-    with replacing(path) as temporary, temporary.open("wb") as file:
+    with staged(target, scene.images) as temporary, temporary.open("wb") as file:
         zipped = gzip.GzipFile("", "wb", 1, file, mtime=0) if suffix.endswith("z") else None
         with zipped or nullcontext(file) as stream:
             stream.writelines(_PRINTERS[suffix](writer.roots))

@@ -20,9 +20,13 @@ from drm_lights import (
     Rotating,
     Spot,
 )
+from drm_lights.addon.bake.pipeline import bake
 from drm_lights.addon.exchange.files import import_scene, open_scene, save_scene
 from drm_lights.addon.scene.nodes import add_node
 from drm_lights.addon.scene.writing import add_document
+from drm_lights.core.baking.options import BakeOptions
+from drm_lights.core.formats.kinds import read_scene, write_scene
+from drm_lights.core.scene import Mesh, Node, Scene
 from support.exchange import assert_same_probe
 from support.lights import random_lights
 from support.scenes import (
@@ -213,8 +217,7 @@ def test_blenders_own_lights_are_converted_once(scene, trip):
     assert_same_probe(before, after)
 
 
-@each_scene
-def test_a_packed_texture_goes_with_the_file(scene, trip, suffix):
+def add_lawn():
     ground, image = add_grid(), bpy.data.images.new("Grass", 2, 2)
     ground.data.uv_layers.new()
     image.pixels = [0, 1, 0, 1] * 4
@@ -226,6 +229,15 @@ def test_a_packed_texture_goes_with_the_file(scene, trip, suffix):
     shader = material.node_tree.nodes["Principled BSDF"]
     material.node_tree.links.new(texture.outputs[0], shader.inputs[0])
     ground.data.materials.append(material)
+    return image
+
+
+@each_scene
+@pytest.mark.parametrize("is_painted", [False, True])
+def test_a_packed_texture_goes_with_the_file(scene, trip, is_painted):
+    image = add_lawn()
+    if is_painted:
+        image.pixels[4] = 1
     trip()
     (ground,) = (obj for obj in bpy.data.objects if obj.type == "MESH")
     (texture,) = (n for n in ground.active_material.node_tree.nodes if n.type == "TEX_IMAGE")
@@ -280,6 +292,96 @@ def test_text_and_node_instances_are_written_once(scene, trip):
     assert_same_probe(scene_lights(), trip())
     meshes = [obj.data for obj in bpy.data.objects if obj.type == "MESH"]
     assert sum(len(mesh.loop_triangles) for mesh in meshes) == 4 * 12 + 2
+
+
+@each_scene
+def test_objects_keep_names_scopes_and_bakes_whatever_their_meshes_are_called(scene, trip):
+    names = ["Shed.001", "Shed 001", "\u706f\u53f0"]
+    for place, name in enumerate(names):
+        add_grid("Plane", location=(3 * place, 0, 0)).name = name
+        add_light(Infinite(intensity=0.1 * place + 0.1, apply_to_children=True, attached_to=[name]))
+    bpy.ops.drm_lights.bake()
+    assert sorted(light.attached_to for light in trip()) == sorted((name,) for name in names)
+    for _ in ("as imported", "baked again"):
+        means = [colors(bpy.data.objects[name]).mean() for name in names]
+        assert means == pytest.approx([0.1, 0.2, 0.3], abs=0.003)
+        bpy.ops.drm_lights.bake()
+
+
+@pytest.mark.parametrize("suffix", [".glb", ".usda"])
+@pytest.mark.parametrize("layer", ["Nacht \xfc", "2am"])
+def test_objects_and_layers_keep_names_that_are_no_identifiers(scene, trip, layer):
+    add_grid("Plane").name = "Stra\xdfe 1.001"
+    add_light(Infinite(intensity=3))
+    bake(bpy.context, BakeOptions(attribute=layer), LightDocument())
+    trip()
+    street = bpy.data.objects["Stra\xdfe 1.001"]
+    assert street.data.color_attributes.keys() == street.data.drm_bake.layers.keys() == [layer]
+    assert not [key for key in (*street.keys(), *street.data.keys()) if key.startswith("drm:")]
+
+
+@each_scene
+@pytest.mark.parametrize(("unit", "far"), [(0.01, 0), (1, 100_000)])
+def test_a_mixed_scene_shows_and_bakes_the_same(scene, trip, unit, far):
+    scene.unit_settings.scale_length = unit
+    post = add_collection("Post", in_scene=False)
+    pole = add_box("Pole", size=np.divide((1, 1, 3), unit), collection=post)
+    own = Positional(location=(-2, 2, 4), intensity=0.1, apply_to_children=True)
+    add_light(own, post).parent = pole
+    for y in (5, 15):
+        place = np.divide((far, y, 0), unit)
+        add_object("Post", instance_type="COLLECTION", instance_collection=post, location=place)
+    add_grid(size=2 / unit, location=(far / unit, 0, 0)).modifiers.new("Array", "ARRAY")
+    sign = add_object("\xdcber", bpy.data.curves.new("Sign", "FONT"), scale=[1 / unit] * 3)
+    sign.data.body, sign.location = "I", ((far - 5) / unit, 0, 0)
+    row = Positional(
+        location=(far, 1, 3),
+        string=LightString(offsets=[(0, 0, 0), (5, 0, 0)]),
+        intensity=0.2,
+        diffuse_color=ColorIndex(table="Air", index=0),
+    )
+    on_sign = Infinite(intensity=0.3, apply_to_children=True, attached_to=[sign.name])
+    lights = LightDocument(color_tables={"Air": [(0, 0.5, 1)]}, lights=[row, on_sign])
+    add_document(lights, scene, scene.collection)
+    bpy.ops.drm_lights.bake()
+    points, _, values = displayed()
+    trip()
+    for _ in ("as imported", "baked again"):
+        found, _, shown = displayed()
+        is_near = np.abs(points[:, None] * unit - found).max(axis=2) < 0.02
+        is_same = is_near & (np.abs(values[:, None] - shown).max(axis=2) < 0.006)
+        assert is_same.any(axis=0).all() and is_same.any(axis=1).all()
+        bpy.ops.drm_lights.bake()
+
+
+@pytest.mark.parametrize("suffix", [".x3d", ".flt"])
+def test_terrain_in_map_coordinates_keeps_its_millimeters(scene, tmp_path, suffix):
+    corners = np.add([(0, 0, 0), (1.234, 0.111, 0), (0.321, 2.345, 0.5)], (512_345, 5_412_345, 80))
+    mesh = Mesh(corners, np.array([3], np.int32), np.arange(3, dtype=np.int32))
+    write_scene(Scene(nodes=[Node("Tile", mesh=mesh)]), source := tmp_path / "source.flt")
+    open_scene(source)
+    save_scene(output := tmp_path / f"output{suffix}")
+    (tile,) = (node for node in read_scene(output).nodes if node.mesh)
+    found = tile.mesh.positions + tile.world_from_local[:3, 3]
+    np.testing.assert_allclose(np.sort(found, 0), np.sort(corners, 0), rtol=0, atol=1e-3)
+
+
+def test_a_child_of_a_small_far_parent_keeps_its_place(scene, tmp_path):
+    outer, inner = np.diag([0.001, 0.001, 0.001, 1]), np.eye(4)
+    outer[0, 3], inner[0, 3] = 5_000_000, 5_000_010
+    nodes = [Node("Site", None, outer), Node("Mast", "Site", inner)]
+    write_scene(Scene(nodes=nodes), path := tmp_path / "site.x3d")
+    open_scene(path)
+    np.testing.assert_allclose(bpy.data.objects["Mast"].matrix_world, inner, rtol=0, atol=1e-3)
+
+
+@pytest.mark.parametrize("suffix", [".x3d", ".flt"])
+def test_a_failed_export_leaves_no_texture(scene, tmp_path, suffix):
+    add_lawn()
+    (path := tmp_path / f"scene{suffix}").mkdir()
+    with pytest.raises(InputError, match=f"scene{suffix}: "):
+        save_scene(path)
+    assert list(tmp_path.iterdir()) == [path]
 
 
 def state():
