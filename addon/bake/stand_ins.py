@@ -23,6 +23,11 @@ from ..scene.visibility import set_until_exit
 from ..scene.writing import link_aggregates
 from . import last_modifier
 
+_RAY_SWITCHES = [
+    f"visible_{ray}"
+    for ray in ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
+]
+
 
 def generated_objects(scene: Scene) -> dict[Object, Object]:
     """Each stand-in, with the object that it replaces a part of, or with the topmost stand-in if
@@ -109,7 +114,13 @@ def _stand_in(
     name = f"{owner.name}/{'Baked' if source == owner else source.name}"
     obj = _generated(name, mesh or native_light, label(placement), collections)
     if mesh:
-        obj.visible_shadow = source.visible_shadow and owner.visible_shadow
+        for switch in _RAY_SWITCHES:
+            if not (getattr(source, switch) and getattr(owner, switch)):
+                setattr(obj, switch, False)
+    if placement.is_object:
+        for key, value in source.items():  # exporters pass custom properties on to games
+            if not key.startswith("drm_"):
+                obj[key] = value
     return obj
 
 

@@ -30,15 +30,16 @@ def keep_templates(targets: list[Target]) -> list[Mesh]:
             if (template := templates.get((target.mesh, source))) is None:
                 template = templates[target.mesh, source] = _template(target)
             target.template = template
-    return list(templates.values())
+    kept = set(templates.values())
+    # Shape keys are applied already. In Blender 4.2 a copied mesh does not know its own.
+    clearing.remove_blocks([keys for keys in bpy.data.shape_keys if keys.user in kept])
+    return list(kept)
 
 
 def _template(target: Target) -> Mesh:
     template, own = target.mesh.copy(), target.placement.source.data
     for slot, material in enumerate(target.placement.materials()):
         template.materials[slot] = material
-    if template.shape_keys:  # they are applied already
-        bpy.data.batch_remove([template.shape_keys])
     # What the source holds was lit where the source stands.
     layers.remove(template, layers.baked_names(own if isinstance(own, Mesh) else template))
     return template

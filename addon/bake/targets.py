@@ -25,7 +25,7 @@ _BUILT_IN_ATTRIBUTES = set(
     sharp_edge sharp_face uv_seam""".split()  # noqa: SIM905
 )
 _TAKE_NODES = ("MESH", "CURVE", "FONT", "CURVES", "POINTCLOUD")
-_NOT_COPIED = ("POINTCLOUD", "VOLUME", "GREASEPENCIL")
+_NOT_COPIED = ("CURVES", "POINTCLOUD", "VOLUME", "GREASEPENCIL", "GPENCIL")
 
 
 class Home(Enum):
@@ -145,5 +145,5 @@ def _instance_obstacle(owner: Object, targets: list[Target], placements: list[Pl
     if owner.instance_type != "COLLECTION" and owner.type not in _TAKE_NODES:
         return f"a {owner.type.lower()} object cannot hold colors; convert it to a mesh first"
     if any(placement.kind in _NOT_COPIED for placement in placements):
-        return "it instances points, volumes or strokes among its meshes"
+        return "it instances hair, points, volumes or strokes among its meshes"
     return ""

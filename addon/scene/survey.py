@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from bpy.types import Context, DepsgraphObjectInstance, Material, Mesh, Object
@@ -88,7 +89,8 @@ class Survey:
         return self._in_instance.get((placement.owner, placement.path[:-1], obj), obj.name_full)
 
     def _identify(self, placement: Placement, instance: DepsgraphObjectInstance) -> None:
-        path = tuple(level for level in instance.persistent_id[:][::-1] if level != _UNUSED_LEVEL)
+        levels: Any = instance.persistent_id
+        path = tuple(level for level in reversed(levels) if level != _UNUSED_LEVEL)
         owner, source = placement.owner, placement.source
         if owner not in self.matrices:
             self.matrices[owner] = instance.parent.matrix_world.copy()

@@ -60,7 +60,7 @@ def as_rendered(context: Context) -> Iterator[None]:
         for layer in _rendered_collections(view_layer.layer_collection):
             set_until_exit(stack, layer, "hide_viewport", False)
         view_layer.update()
-        for obj in [obj for obj in view_layer.objects if obj.hide_get(view_layer=view_layer)]:
+        for obj in _with_closed_eye(view_layer):
             stack.callback(obj.hide_set, True, view_layer=view_layer)
             obj.hide_set(False, view_layer=view_layer)
         yield
@@ -105,6 +105,13 @@ def _mismatches(items: Any, for_viewport: str, for_render: str) -> list[Mismatch
         Mismatch(item, for_viewport, getattr(item, for_render))
         for item in compress(items, shown != rendered)
     ]
+
+
+def _with_closed_eye(view_layer: ViewLayer) -> list[Object]:
+    shown = view_layer.depsgraph.objects  # counting them is far faster than asking each
+    if len(shown) == len(view_layer.objects) and not view_layer.id_data.background_set:
+        return []
+    return [obj for obj in view_layer.objects if obj.hide_get(view_layer=view_layer)]
 
 
 def _select(objects: list[Object], view_layer: ViewLayer) -> None:

@@ -185,3 +185,52 @@ def test_an_instance_of_zero_scale_does_not_stop_the_bake():
     assert bake(bpy.context, BakeOptions(shadows=True)).baked == ["Copy", "Gone"]
     bpy.data.batch_remove(bpy.data.objects["Gone"].children)
     assert displayed()[2].any()
+
+
+def test_lights_that_are_all_off_bake_black():
+    ground = add_grid()
+    add_light(Infinite(active_light_value=False))
+    bpy.ops.drm_lights.bake()
+    assert not colors(ground).any()
+
+
+def test_an_instance_with_hair_is_named_and_keeps_it():
+    add_grid(), add_light(LAMP)
+    post, hair = lamp_post(), bpy.data.hair_curves.new("Moss")
+    hair.add_curves([2])
+    add_object("Moss", hair, post)
+    owner = instance(post)
+    assert list(bake(bpy.context, BakeOptions()).skipped) == ["Copy"]
+    assert owner.instance_type == "COLLECTION"
+
+
+def test_stand_ins_keep_ray_visibility_and_custom_properties():
+    post = lamp_post()
+    pole = post.objects["Pole"]
+    pole.visible_camera, pole["collider"] = False, {"shape": "box"}
+    instance(post, visible_glossy=False)
+    bpy.ops.drm_lights.bake()
+    made = bpy.data.objects["Copy/Pole"]
+    assert (made.visible_camera, made.visible_glossy, made.visible_diffuse) == (False, False, True)
+    assert made["collider"].to_dict() == {"shape": "box"}
+
+
+def test_a_light_scoped_to_a_stand_in_lights_its_instance():
+    ground = add_grid()
+    instance(lamp_post())
+    bpy.ops.drm_lights.bake()
+    dim, pole = colors(ground), colors(bpy.data.objects["Copy/Pole"])
+    sun = add_light(Infinite(apply_to_children=True))
+    sun.drm_light.attached_to.add().object = bpy.data.objects["Copy/Pole"]
+    for _ in range(2):
+        bpy.ops.drm_lights.bake()
+        assert np.array_equal(colors(ground), dim)
+        assert (colors(bpy.data.objects["Copy/Pole"]) - pole).max() == pytest.approx(1)
+
+
+def test_a_refined_mesh_with_shape_keys_saves(tmp_path):
+    ground = add_grid(size=20)
+    ground.shape_key_add(), add_light(LAMP)
+    bpy.ops.drm_lights.bake(refine=True, refine_budget=20)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    assert len(bpy.data.shape_keys) == 1 and len(ground.data.vertices) > 4
