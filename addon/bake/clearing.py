@@ -14,7 +14,7 @@ def clear(scene: Scene, owners: Collection[Object] | None = None) -> int:
     """Remove the bakes of these objects, or of all. Returns how many objects had one."""
     generated = generated_objects(scene)
     chosen = set(scene.objects) if owners is None else set(owners)
-    chosen = {generated.get(obj, obj) for obj in chosen if not obj.library}
+    chosen = {generated.get(obj, obj) for obj in chosen if not is_foreign(obj)}
     release_the_rest(scene, generated)
     stand_ins = {obj: owner for obj, owner in generated.items() if owner in chosen}
     cleared, holders = set(stand_ins.values()), []

@@ -1,7 +1,7 @@
 """What a .blend file stores of bakes: their settings, and enough to replace or clear them."""
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, PointerProperty, StringProperty
+from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import PropertyGroup
 
 from ...core.baking.options import BakeOptions
@@ -31,6 +31,7 @@ class DRM_ObjectBake(PropertyGroup):
     stands_in_for: StringProperty(
         description="On a generated object, the instance that it replaces"
     )
+    vertex_count: IntProperty(description="On a generated object, the vertices that it was given")
     muted_instancer: BoolProperty(description="Generated objects replace its collection instance")
     colors: PointerProperty(
         type=bpy.types.Object, description="Holds the colors that its last modifier stores"

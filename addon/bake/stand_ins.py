@@ -31,11 +31,11 @@ _RAY_SWITCHES = [
 
 def generated_objects(scene: Scene) -> dict[Object, Object]:
     """Each stand-in, with the object that it replaces a part of, or with the topmost stand-in if
-    that was deleted. One that was duplicated or cut loose is the user's own, and not among them.
+    that was deleted. One that was duplicated, cut loose or added to is the user's own instead.
     """
     if not (labeled := _labeled()):
         return {}
-    children = defaultdict(list)
+    children = defaultdict(list)  # with each original after its duplicates
     for obj in sorted(labeled, key=lambda obj: (any(obj.location), obj.name), reverse=True):
         children[obj.parent].append(obj)
     owners = {obj: obj for obj in children.pop(None, ()) if _parent_was_deleted(obj)}
@@ -48,7 +48,11 @@ def generated_objects(scene: Scene) -> dict[Object, Object]:
         owners |= dict.fromkeys(originals, owners.get(parent, parent))
         waiting += originals
     members = set(scene.objects)
-    return {obj: owner for obj, owner in owners.items() if obj in members or owner in members}
+    return {
+        obj: owner
+        for obj, owner in owners.items()
+        if (obj in members or owner in members) and not _has_grown(obj)
+    }
 
 
 def release_the_rest(scene: Scene, generated: Mapping[Object, Object]) -> None:
@@ -114,6 +118,7 @@ def _stand_in(
     name = f"{owner.name}/{'Baked' if source == owner else source.name}"
     obj = _generated(name, mesh or native_light, label(placement), collections)
     if mesh:
+        obj.drm_bake.vertex_count = len(mesh.vertices)
         for switch in _RAY_SWITCHES:
             if not (getattr(source, switch) and getattr(owner, switch)):
                 setattr(obj, switch, False)
@@ -158,6 +163,11 @@ def _hang(obj: Object, parent: Object, offset: Matrix) -> None:
 def _parent_was_deleted(obj: Object) -> bool:
     """Clear Parent resets the parent inverse, and deleting the parent does not."""
     return np.array(obj.matrix_parent_inverse, float).tobytes() != np.eye(4).tobytes()
+
+
+def _has_grown(obj: Object) -> bool:
+    """Other meshes may have been joined into it, of which it holds the only copy."""
+    return obj.type == "MESH" and len(obj.data.vertices) > obj.drm_bake.vertex_count
 
 
 def _labeled() -> set[Object]:

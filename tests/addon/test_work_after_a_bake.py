@@ -44,6 +44,8 @@ def names():
 
 @pytest.mark.parametrize("action", ["bake", "clear_bake"])
 def test_what_stood_in_for_a_deleted_instance_goes_too(post, action):
+    post.instance_collection.objects["Pole"].rotation_euler.z = 0  # no offset from its owner
+    bpy.ops.drm_lights.bake()
     select(post)
     bpy.ops.object.delete()
     getattr(bpy.ops.drm_lights, action)()
@@ -53,10 +55,45 @@ def test_what_stood_in_for_a_deleted_instance_goes_too(post, action):
 def test_a_stand_in_that_was_cut_loose_is_the_users(post):
     select(bpy.data.objects["Copy/Pole"])
     bpy.ops.object.parent_clear(type="CLEAR_KEEP_TRANSFORM")
+    bpy.ops.object.transform_apply()
     bpy.data.objects.remove(post)
     bpy.ops.drm_lights.bake()
-    assert bpy.data.objects["Copy/Pole"].location.x == pytest.approx(5)
+    assert displayed_shape()[-1, 0] == pytest.approx(5, abs=0.2)
     assert_lit_as_it_stands()
+
+
+@pytest.mark.parametrize("action", ["bake", "clear_bake"])
+def test_what_was_joined_into_a_stand_in_is_not_lost(post, action):
+    select(joined := bpy.data.objects["Copy/Pole"], bpy.data.objects["Ground"])
+    bpy.ops.object.join()
+    getattr(bpy.ops.drm_lights, action)()
+    assert (len(joined.data.vertices), len(lamp_places())) == (8 + 4, 2)
+
+
+@pytest.mark.parametrize("how", ["instanced", "linked", "overridden"])
+def test_a_baked_library_asset_is_never_doubled_or_damaged(tmp_path, how):
+    street, path = add_collection("Street"), str(tmp_path / "street.blend")
+    instance(lamp_post(), collection=street)
+    add_box(collection=street, location=(0, 4, 0)).modifiers.new("Array", "ARRAY")
+    bpy.ops.drm_lights.bake()
+    bpy.data.libraries.write(path, {street})
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    with bpy.data.libraries.load(path, link=True) as (_, loaded):
+        loaded.collections = ["Street"]
+    (street,), context = loaded.collections, bpy.context
+    if how == "instanced":
+        instance(street, location=(1, 0, 0))
+    elif how == "linked":
+        context.scene.collection.children.link(street)
+    else:
+        street.override_hierarchy_create(context.scene, context.view_layer, do_fully_editable=True)
+    add_grid()
+    shape, lamps = displayed_shape(), lamp_places()
+    for action in (bpy.ops.drm_lights.bake, bpy.ops.drm_lights.clear_bake):
+        action()
+        np.testing.assert_allclose(displayed_shape(), shape, atol=1e-5)
+        assert lamp_places() == lamps
+    assert len(shape) == 28
 
 
 def test_a_duplicate_of_a_stand_in_is_the_users(post):
