@@ -10,7 +10,12 @@ from ...core.errors import InputError
 from ...core.shading import Surfaces
 from ...core.shading.compiler import in_parallel
 from ...core.shading.culling import Points
-from ...core.shading.placing import clear_loose_normals, place_normals, place_points
+from ...core.shading.placing import (
+    clear_loose_normals,
+    may_have_loose_vertices,
+    place_normals,
+    place_points,
+)
 from ..scene import arrays
 from ..scene.arrays import Floats
 from ..scene.survey import Survey
@@ -64,22 +69,21 @@ def _choose_domain(target: Target, options: BakeOptions) -> None:
 
 def _place(target: Target, matrix: Points, points: Points, normals: Floats) -> bool:
     """Fill in a target's points and normals. False if a point is not finite."""
-    mesh, at_corners = target.mesh, target.domain == "CORNER"
-    local, corner_vertices = arrays.positions(mesh), arrays.corner_vertices(mesh)
-    if at_corners:
+    mesh, picks = target.mesh, _ALL
+    local = arrays.positions(mesh)
+    if target.domain == "CORNER":
+        picks = arrays.corner_vertices(mesh)
         mesh.corner_normals.foreach_get("vector", normals.reshape(-1))
     elif mesh.has_custom_normals:  # which vertex normals ignore in Blender 4.2
         corner_normals = arrays.read(mesh.corner_normals, "vector", 3)
         normals[:] = arrays.averaged_at_vertices(mesh, corner_normals)
     else:
         mesh.vertex_normals.foreach_get("vector", normals.reshape(-1))
-
-    def finish_normals() -> None:
-        if not at_corners:
-            clear_loose_normals(normals, corner_vertices)
-        place_normals(normals, matrix)
-
-    picks = corner_vertices if at_corners else _ALL
-    jobs = (finish_normals, partial(place_points, local, picks, matrix, points))
+        if may_have_loose_vertices(local, normals):  # reading all corners costs more than this
+            clear_loose_normals(normals, arrays.corner_vertices(mesh))
+    jobs = (
+        partial(place_normals, normals, matrix),
+        partial(place_points, local, picks, matrix, points),
+    )
     _, finite = (in_parallel if len(points) > _WORTH_A_THREAD else map)(operator.call, jobs)
     return bool(finite)

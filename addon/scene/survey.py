@@ -81,7 +81,8 @@ class Survey:
 
     def to_meters(self, placement: Placement) -> NDArray[np.float64]:
         """The 3 x 4 matrix from a placement's own coordinates to world meters."""
-        return np.array(placement.matrix, np.float64)[:3].copy() * self.unit
+        matrix = placement.matrix  # numpy would read it number by number
+        return np.array((matrix[0][:], matrix[1][:], matrix[2][:]), np.float64) * self.unit
 
     def name_near(self, placement: Placement, obj: Object) -> str:
         """The name of `obj` as seen from a placement: its copy in the same instance, if any."""

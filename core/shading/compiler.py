@@ -59,6 +59,8 @@ def kernel(function: Function) -> Function:
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
     try:
         return cast(Function, numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # no folder can be written, as in a read-only container
+        return cast(Function, numba.njit(nogil=True, **_OPTIONS)(function))
     finally:
         numba.config.CACHE_DIR = theirs
 

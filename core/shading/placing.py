@@ -7,6 +7,8 @@ from .compiler import inlined, kernel
 from .culling import Indices, Points, point_at
 from .surfaces import Floats
 
+_NEARLY_ONE = np.float32(1 - 1e-5)
+
 
 @inlined
 def _row(matrix: Points, row: int) -> tuple[float, ...]:
@@ -55,8 +57,19 @@ def place_normals(normals: Floats, matrix: Points) -> None:
 
 
 @kernel
+def may_have_loose_vertices(positions: Floats, normals: Floats) -> bool:
+    """Blender gives a vertex without faces the normal that points away from the origin."""
+    suspects = 0
+    for i in range(len(normals)):
+        x, y, z = positions[i, 0], positions[i, 1], positions[i, 2]
+        outward = x * normals[i, 0] + y * normals[i, 1] + z * normals[i, 2]
+        suspects += outward * abs(outward) >= _NEARLY_ONE * (x * x + y * y + z * z)
+    return suspects > 0
+
+
+@kernel
 def clear_loose_normals(normals: Floats, corner_vertices: Indices) -> None:
-    """Zero the normals of vertices that no face uses; Blender makes theirs up."""
+    """Zero the normals of vertices that no face uses."""
     used = np.zeros(len(normals), np.bool_)
     for vertex in corner_vertices:
         used[np.uint32(vertex)] = True

@@ -20,4 +20,5 @@ def warm_up() -> None:
     spatial_order(points, indices)
     placing.place_points(normals, indices, matrix, points)
     placing.place_normals(normals, matrix)
+    placing.may_have_loose_vertices(normals, normals)
     placing.clear_loose_normals(normals, indices)
