@@ -1,5 +1,6 @@
 """The lights and meshes that the options of a bake choose, as a render would show them."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -51,7 +52,12 @@ def staged(
     generated, owners = generated_objects(scene), None
     if options.selected_only:
         owners = {generated.get(obj, obj) for obj in context.view_layer.objects.selected}
-    with _light_set_shown(context, options), unmuted(scene), as_rendered(context):
+    with (
+        _collector_paused(),
+        _light_set_shown(context, options),
+        unmuted(scene),
+        as_rendered(context),
+    ):
         survey = Survey(context, generated)
         lights = scene_lights(survey, not extra_lights, options.light_set)
         rig = _rig(lights, extra_lights, seconds(scene))
@@ -107,4 +113,14 @@ def _light_set_shown(context: Context, options: BakeOptions) -> Iterator[None]:
             collection = light_set_collection(options.light_set)
             set_until_exit(stack, collection, "hide_render", False)
             include_until_exit(stack, collection, context.view_layer.layer_collection)
+        yield
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes many small objects and no cycles, and the search for those is slow."""
+    with ExitStack() as stack:
+        if gc.isenabled():
+            gc.disable()
+            stack.callback(gc.enable)
         yield

@@ -88,7 +88,7 @@ class Shading:
             if len(indices) > BLOCK and self._culling_pays(lamps, indices):
                 parts = np.array_split(indices, min(thread_count(), 1 + len(indices) // _RUN, 4))
                 sort = partial(spatial_order, self.surfaces.points)
-                indices = np.concatenate(in_parallel(sort, parts))
+                np.concatenate(in_parallel(sort, parts), out=indices)
             for start in range(0, len(indices), stride):
                 step = indices[start : start + stride]
                 runs = (step[first : first + _RUN] for first in range(0, len(step), _RUN))
