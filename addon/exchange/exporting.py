@@ -9,7 +9,6 @@ from bpy.types import Context, Object
 from numpy.typing import NDArray
 
 from ...core.lights import Source
-from ...core.wording import listed
 from ..scene.reading import scene_lights
 from ..scene.survey import Placement, Survey
 from .bakes import baked_layers
@@ -31,10 +30,13 @@ class Exported:
             n for light in self.document if isinstance(light, Source) for n in light.attached_to
         }
         self.aggregates = [placement for placement in survey.placements if placement.name in names]
-        if hidden := (names & set(survey.parents.values())) - {p.name for p in self.aggregates}:
-            self.notes.append(
-                f"Scopes are lost at objects that are not rendered: {listed(sorted(hidden))}"
-            )
+        hidden = (names & set(survey.parents.values())) - {p.name for p in self.aggregates}
+        self.hidden_groups = {obj for obj in context.scene.objects if obj.name_full in hidden}
+        """Parents that are not rendered, but at which a scope starts."""
+        self.aggregates += [
+            Placement(obj.name_full, obj, obj, obj.matrix_world.copy(), "EMPTY", None)
+            for obj in self.hidden_groups
+        ]
         owners = {placement.owner for placement in survey.placements if placement.path}
         self.has_node_instances = any(m.type == "NODES" for obj in owners for m in obj.modifiers)
         self.layers: dict[Object, list[str]] = {}

@@ -26,6 +26,8 @@ def export_gltf(context: Context, path: Path, unlit: bool) -> list[str]:
     has_hidden = any(obj.hide_viewport for obj in bpy.data.objects) or not all(
         obj.visible_get() for obj in context.scene.objects
     )
+    scene = context.scene
+    frame, subframe = scene.frame_current, scene.frame_subframe
     job = Hooks.requested = _Job(exported, is_ours=True, unlit=unlit)
     try:
         with staged(path) as temporary, hooks_found():
@@ -40,6 +42,7 @@ def export_gltf(context: Context, path: Path, unlit: bool) -> list[str]:
                 export_lights=True,
                 export_cameras=True,
                 export_current_frame=True,
+                export_rest_position_armature=False,
                 export_yup=True,
                 use_active_scene=True,
                 use_selection=False,
@@ -53,6 +56,8 @@ def export_gltf(context: Context, path: Path, unlit: bool) -> list[str]:
             written.replace(temporary)
     finally:
         Hooks.requested = None
+        if (scene.frame_current, scene.frame_subframe) != (frame, subframe):
+            scene.frame_set(frame, subframe=subframe)  # the exporter moves it to sample animation
     return job.notes()
 
 
@@ -62,6 +67,7 @@ class _Job:
         self.colors = BakedColors(exported, replaces_paint=is_ours)
         self.objects: dict[int, Object] = {}
         """What each node stands for, by the node's `id`."""
+        self.without_mesh = exported.bare_strings | (exported.hidden_groups if is_ours else set())
         self.is_done = False
 
     def notes(self) -> list[str]:
@@ -103,8 +109,13 @@ class Hooks:
         elif self.job and not self.with_attributes:
             attribute.keep = False
 
+    def gather_tree_filter_tag_hook(self, tree: Any, settings: dict[str, Any]) -> None:
+        if self.job and self.job.is_ours:
+            for node in tree.nodes.values():
+                node.keep_tag |= node.blender_object in self.job.exported.hidden_groups
+
     def gather_node_mesh_hook(self, option: Any, obj: Object | None, settings: Any) -> None:
-        if self.job and obj and obj.original in self.job.exported.bare_strings:
+        if self.job and obj and obj.original in self.job.without_mesh:
             option.export_mesh = False
 
     def gather_mesh_hook(self, mesh: Any, blender_mesh: Any, *others: Any) -> None:

@@ -49,6 +49,8 @@ def _write(exported: Exported, path: Path) -> None:
         path,
         evaluation_mode="VIEWPORT",  # as in a bake
         export_subdivision="TESSELLATE",
+        export_shapekeys=False,  # so that they are applied, as are poses
+        export_armatures=False,
         export_lights=False,
         convert_world_material=False,
         export_custom_properties=True,

@@ -14,7 +14,7 @@ _STALE_AFTER_EDITS = (_PRIM, LIGHT, NAME, LAYERS, SHARED, "blender:object_name")
 
 class Made:
     def __init__(self, stage: Any, collection: Collection) -> None:
-        self._objects = {obj[_PRIM]: obj for obj in collection.all_objects if _PRIM in obj}
+        self._objects = {obj[_PRIM]: obj for obj in collection.all_objects if obj.get(_PRIM)}
         root = stage.GetDefaultPrim()
         is_blenders = root and root.GetCustomDataByKey("Blender:generated")
         self.skipped_root = root if is_blenders else None

@@ -45,11 +45,13 @@ def read_scene(path: Path) -> Scene:
     """The points of a CSV file. Blender reads PLY."""
     lights = read_lights_beside(path)
     with located(path), path.open("rb") as file:
-        if lights_beside(path).exists() and len(file.read(1 << 16).splitlines()) == 1:
-            return Scene(lights)  # a scene without meshes leaves only the header
+        head = file.read(1 << 16)
+    if lights_beside(path).exists() and len(head.splitlines()) == 1:
+        return Scene(lights)  # a scene without meshes leaves only the header
     points, normals = read_points(path)
     empty = np.empty(0, np.int32)
-    notes = ["Read the positions alone: points without faces hold no normals"] * bool(normals.any())
+    has_more = normals.any() or CHANNELS[0].encode() in head
+    notes = ["Read the positions alone, without normals or baked values"] * bool(has_more)
     return Scene(lights, [Node(path.stem, mesh=Mesh(points, empty, empty))], {}, notes)
 
 

@@ -36,7 +36,7 @@ class FaceWriter:
         self._clipped = 0
 
     def notes(self) -> list[str]:
-        notes = [Remark("Vertex colors are sRGB bytes")] * self._has_colors
+        notes: list[str] = [Remark("Vertex colors are sRGB bytes")] * self._has_colors
         notes += ["The alpha of vertex colors is left out"] * self._has_alpha
         return notes + clipping_note(self._clipped)
 

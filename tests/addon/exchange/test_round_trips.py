@@ -384,6 +384,50 @@ def test_a_failed_export_leaves_no_texture(scene, tmp_path, suffix):
     assert list(tmp_path.iterdir()) == [path]
 
 
+@each_scene
+def test_a_scope_survives_at_a_mesh_that_is_not_rendered(scene, trip):
+    hull = add_box("Old hull", location=(0, 3, 0), hide_render=True)
+    add_grid("Deck", parent=hull)
+    add_grid("Sea")
+    add_light(Infinite(intensity=0.5, apply_to_children=True, attached_to=[hull.name]))
+    trip()
+    bpy.ops.drm_lights.bake()
+    means = {obj.name: colors(obj).mean() for obj in bpy.data.objects if obj.type == "MESH"}
+    assert means == pytest.approx({"Deck": 0.5, "Sea": 0})
+
+
+@each_scene
+def test_shape_keys_and_poses_come_out_as_shown(scene, trip):
+    flag = add_grid("Flag")
+    flag.shape_key_add()
+    key = flag.shape_key_add()
+    key.data[0].co.z, key.value = 1, 1
+    rig = bpy.context.view_layer.objects.active = add_object("Rig", bpy.data.armatures.new("Rig"))
+    bpy.ops.object.mode_set(mode="EDIT")
+    rig.data.edit_bones.new("Arm").tail = (0, 1, 0)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    rig.pose.bones["Arm"].location = (5, 0, 0)
+    gate = add_grid("Gate", parent=rig)
+    gate.vertex_groups.new(name="Arm").add(range(4), 1, "REPLACE")
+    gate.modifiers.new("Pose", "ARMATURE").object = rig
+    add_light(Infinite())
+    bpy.ops.drm_lights.bake()
+    trip()
+    assert displayed()[0].max(axis=0) == pytest.approx((6, 1, 1), abs=1e-4)
+
+
+@each_scene
+def test_an_export_stays_at_the_current_frame(scene, tmp_path, suffix):
+    box = add_box()
+    for frame in (1, 9):
+        box.location.x = frame
+        box.keyframe_insert("location", frame=frame)
+    scene.frame_set(4, subframe=0.5)
+    place = box.location.x
+    save_scene(tmp_path / f"scene{suffix}")
+    assert (scene.frame_current_final, box.location.x) == (4.5, place)
+
+
 def state():
     data, settings = bpy.data, bpy.context.scene.drm_lights
     groups = (data.objects, data.meshes, data.collections, data.materials, data.lights)

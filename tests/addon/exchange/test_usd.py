@@ -141,3 +141,24 @@ def test_a_missing_reference_is_listed(scene, tmp_path):
     (tmp_path / "a.usda").write_text('#usda 1.0\ndef Xform "A" (references = @./gone.usda@) {}\n')
     (note,) = open_scene(tmp_path / "a.usda")
     assert "gone.usda" in note
+
+
+def test_references_and_instances_come_in_and_the_file_stays_as_it_was(scene, tmp_path):
+    (tmp_path / "part.usda").write_text(FOREIGN)
+    text = """#usda 1.0
+(
+    metersPerUnit = 1
+    upAxis = "Z"
+)
+def "Plain" (references = @part.usda@</World>) {}
+def "Shared" (
+    instanceable = true
+    references = @part.usda@</World>
+) {}
+"""
+    (path := tmp_path / "town.usda").write_text(text)
+    stage = pxr().Usd.Stage.Open(str(path))
+    open_scene(path)
+    spots = [light.location for light in scene_lights() if isinstance(light, VrmlSpot)]
+    assert spots.count((100, 300, 0)) == 2
+    assert path.read_text() == text and not stage.GetRootLayer().dirty

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from drm_lights import LightDocument, Omni, read_lights
-from drm_lights.core.formats.kinds import write_scene
+from drm_lights.core.formats.kinds import read_scene, write_scene
 from drm_lights.core.scene import Mesh, Node, Scene
 
 
@@ -40,6 +40,11 @@ def test_ply_holds_srgb_bytes_and_linear_values(tmp_path):
     assert vertices["drm_light_r"][faces["rows"]].tolist() == [[0.5] * 3, [2] * 3]
     assert "sRGB" in notes and "Clipped 9" in notes
     assert read_lights(tmp_path / "roof.ply.lights.json") == roof().lights
+
+
+def test_reading_a_csv_lists_the_baked_values_as_left_out(tmp_path):
+    (path := tmp_path / "probes.csv").write_text("x,y,z,light_r,light_g,light_b\n0,0,0,1,1,1\n")
+    assert read_scene(path).notes == ["Read the positions alone, without normals or baked values"]
 
 
 def test_a_mirrored_object_keeps_its_outside(tmp_path):
