@@ -273,3 +273,14 @@ def test_a_layer_that_is_no_longer_lit_goes_after_a_modifier_is_added():
     bpy.ops.drm_lights.bake()
     shown = ground.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
     assert shown.color_attributes.keys() == ["drm_light"]
+
+
+def test_a_bake_that_comes_back_from_gltf_with_its_custom_properties_is_kept(post, tmp_path):
+    path = str(tmp_path / "street.glb")
+    bpy.ops.export_scene.gltf(filepath=path, export_extras=True)
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.ops.import_scene.gltf(filepath=path)
+    shape, lamps = displayed_shape(), lamp_places()
+    bpy.ops.drm_lights.bake()
+    assert lamp_places() == lamps and len(lamps) == 2
+    np.testing.assert_allclose(displayed_shape(), shape, atol=1e-5)
