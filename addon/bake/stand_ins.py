@@ -167,7 +167,7 @@ def _parent_was_deleted(obj: Object) -> bool:
 
 def _has_grown(obj: Object) -> bool:
     """Other meshes may have been joined into it, of which it holds the only copy."""
-    return obj.type == "MESH" and len(obj.data.vertices) > obj.drm_bake.vertex_count
+    return obj.type == "MESH" and 0 < obj.drm_bake.vertex_count < len(obj.data.vertices)
 
 
 def _labeled() -> set[Object]:
