@@ -66,10 +66,10 @@ def run_commands(text, run):
         if words[:1] == ["drm-lights"] and "--scheduler" not in words:
             small = ["--size", "64", "36"] if words[1] == "render" else []
             status, output, messages = run(*words[1:], *small)
-            fails = any(line.startswith(("FAIL", "error")) for line in printed)
-            assert status == fails, (command, messages)
+            fails = any("FAIL" in line or "error:" in line for line in printed)
+            assert bool(status) == fails, (command, messages)
             for line in printed:
-                assert line.rstrip(" .") in output + messages, (command, output)
+                assert line.strip(" .") in output + messages, (command, output)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda p: p.name)
