@@ -65,7 +65,9 @@ class DRM_LIGHTS_PT_observe(Panel):
             layout.prop(settings, "eye_object" if name == Eye.CLASS else "curve")
         layout.separator()
         layout.prop(settings, "only", placeholder="All lights")
-        layout.prop(settings.viewing, "visibility")
+        row = layout.row()
+        row.use_property_split = False  # the label needs the whole width
+        row.prop(settings.viewing, "visibility")
         column = layout.column(align=True)
         column.prop(settings.viewing, "any_time")
         column.prop(settings, "use_terrain")

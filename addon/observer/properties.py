@@ -30,6 +30,11 @@ def _group(record: type[Record]) -> type[PropertyGroup]:
 
 
 _GROUPS = {name: _group(record) for name, record in (SHAPED | {"viewing": Viewing}).items()}
+_GROUPS["viewing"].__annotations__["visibility"].keywords.update(
+    name="Visibility for Observer",
+    description="The meteorological visibility in which Observe judges whether a lamp is too "
+    "faint to see. At 0 none is. It changes neither the viewport nor pictures",
+)
 
 
 class DRM_Observer(PropertyGroup):

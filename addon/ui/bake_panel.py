@@ -33,19 +33,33 @@ def _bakes(context: Context) -> Bakes:
 bakes = Deferred(_bakes)
 
 
+def _known_bakes(context: Context) -> Bakes:
+    records = context.scene.drm_bake.records
+    known = bakes.get(context, (len(records), status.progress is None)) if records else None
+    return known or Bakes([], [])
+
+
+def draw_bake_button(layout: UILayout, context: Context) -> None:
+    """The button or the progress of its bake, and the mark of bakes that are out of date."""
+    row = layout.row(align=True)
+    row.scale_y = 1.3
+    if status.progress is None:
+        row.operator("drm_lights.bake", text="Bake", icon="RENDER_STILL")
+        row.operator("drm_lights.clear_bake", text="", icon="TRASH")
+    else:
+        row.progress(factor=status.progress, text=f"{status.progress:.0%}. Esc cancels")
+    if stale := _known_bakes(context).out_of_date:
+        problem(layout, f"Out of date: {listed(stale)}")
+
+
 def _draw_attributes(layout: UILayout, context: Context) -> None:
-    """A button that shows each baked attribute, and the mark of those that are out of date."""
-    has_bakes = context.scene.drm_bake.records
-    if not (known := has_bakes and bakes.get(context, (len(has_bakes), status.progress is None))):
-        return
+    """A button that shows each baked attribute."""
     column = layout.column(align=True)
-    for name in known.attributes:
+    for name in _known_bakes(context).attributes:
         show = column.operator(
             "drm_lights.show_bake", text=name, icon="GROUP_VCOL", translate=False
         )
         show.attribute = name
-    if known.out_of_date:
-        problem(layout, f"Out of date: {listed(known.out_of_date)}")
 
 
 class Bake:
@@ -55,13 +69,7 @@ class Bake:
     def draw(self, context: Context) -> None:
         layout, stored = self.layout, context.scene.drm_bake.options
         layout.use_property_split, layout.use_property_decorate = True, False
-        row = layout.row(align=True)
-        row.scale_y = 1.3
-        if status.progress is None:
-            row.operator("drm_lights.bake", text="Bake", icon="RENDER_STILL")
-            row.operator("drm_lights.clear_bake", text="", icon="TRASH")
-        else:
-            row.progress(factor=status.progress, text=f"{status.progress:.0%}. Esc cancels")
+        draw_bake_button(layout, context)
         unused: set[str] = set()
         try:
             options = bindings.read(stored, BakeOptions, meters_per_unit(context.scene))

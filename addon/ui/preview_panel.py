@@ -1,14 +1,15 @@
-"""The switches of the live preview and of false color."""
+"""The top of the tab: the live preview, false color and the Bake button."""
 
 from bpy.types import Context, UILayout
 
 from ..preview.properties import NO_SOLO, SHADINGS
+from .bake_panel import draw_bake_button
 from .places import in_sidebar
 from .text import paragraph
 
 
 class Preview:
-    bl_label = "Preview"
+    bl_label = "Preview and Bake"
     layout: UILayout
 
     def draw(self, context: Context) -> None:
@@ -30,6 +31,7 @@ class Preview:
             settings.live or settings.false_color
         ) and context.space_data.shading.type not in SHADINGS:
             paragraph(layout, "This shows in Solid and Material Preview shading", "INFO")
+        draw_bake_button(layout, context)
 
 
 CLASSES = (in_sidebar(Preview, "preview"),)

@@ -90,7 +90,8 @@ def _draw_reading(layout: UILayout, found: Reading, active: str) -> None:
         row = column.split(factor=0.25)
         row.label(text=layer.title())
         row.label(text="   ".join(f"{channel:.3g}" for channel in color))
-    if share := found.by_name.get(active):
+    share = found.by_name.get(active)
+    if share and all(share is not shown for shown in found.giving[:_MOST_ROWS]):
         paragraph(layout, f"{share.name}: {share.in_words()}", "OBJECT_DATA")
     column = layout.column(align=True)
     for share in found.giving[:_MOST_ROWS]:

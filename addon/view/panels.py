@@ -16,7 +16,6 @@ class DRM_LIGHTS_PT_view(_InSidebar, Panel):
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, context.scene.drm_view
         layout.prop(settings, "show_points")
-        layout.use_property_split = True
         draw_section(layout, settings.options, ViewOptions, "Light Points")
         layout.operator("drm_lights.night_view", icon="SHADING_RENDERED")
 

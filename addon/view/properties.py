@@ -19,7 +19,12 @@ class DRM_ViewOptions(PropertyGroup):
 DRM_ViewOptions.__annotations__ = bindings.declare([ViewOptions], update=_edited)
 # In meters, so that the default is a clear night whatever the scene's unit.
 DRM_ViewOptions.__annotations__["visibility"].keywords.update(
-    name="Visibility (m)", unit="NONE", precision=0, step=10_000
+    name="Visibility in Pictures (m)",
+    description="How far one sees through the air in the viewport and in rendered pictures. "
+    "Less dims light points and hazes surfaces. The Observe panel does not use it",
+    unit="NONE",
+    precision=0,
+    step=10_000,
 )
 
 

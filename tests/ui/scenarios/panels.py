@@ -1,7 +1,7 @@
 import bpy
 
 from drm_lights import ConeDirectional, Infinite, Lobe, Positional, Spot
-from drm_lights.addon.ui import warm_up
+from drm_lights.addon.ui import light_list, warm_up
 from drm_lights.core.lights import BEHAVIOR_CLASSES, LIGHT_CLASSES
 from support import panels
 from support.scenes import add_box, add_grid, add_light
@@ -113,6 +113,13 @@ def scenario(ui):
     assert bpy.context.window_manager.drm_preview.solo == flood.session_uid
     yield from ui.press("LEFTMOUSE", (right - 50, first_row))
     assert not flood.drm_light.active_light_value
+    # Each click is at another place, or it would be a double click.
+    for search, found, x in (("cone", slope, 80), ("W*LIGHT", work, 110), ("", flood, 140)):
+        bpy.context.window_manager.drm_light_search = search
+        yield from ui.redraw()
+        assert (light_list._rows.shown, light_list._rows.total) == (1 if search else 6, 6)
+        yield from ui.press("LEFTMOUSE", (left + x, first_row))
+        assert bpy.context.view_layer.objects.active == found, search
 
     with ui.inside():
         bpy.ops.wm.call_panel(name="DRM_LIGHTS_PT_presets")
