@@ -12,7 +12,7 @@ from ..core.scene import Scene
 from ..core.wording import counted
 from .arguments import add_fields, given_fields, number
 from .blender import blender
-from .console import warn
+from .notes import show_notes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -60,7 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
         lights = LightDocument.of(fixture(**values))
     except InputError as error:
         arguments.usage_error(str(error))
-    warn(output, _write(lights, output))
+    show_notes(output, _write(lights, output))
     lamps = sum(light.lamp_count for light in lights)
     print(f"Wrote {output}: {counted(len(lights), 'light')}, {counted(lamps, 'lamp')}")
     if arguments.expectations:

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..errors import InputError, located
+from ..files import move_into_place
 
 
 @contextmanager
@@ -32,7 +33,7 @@ def staged(path: Path, images: Mapping[Path, bytes] | None = None) -> Iterator[P
             for destination in moves.values():
                 destination.parent.mkdir(parents=True, exist_ok=True)
             for file, destination in moves.items():
-                file.replace(destination)
+                move_into_place(file, destination)
 
 
 def texture_folder(path: Path) -> Path:

@@ -428,6 +428,14 @@ def test_an_export_stays_at_the_current_frame(scene, tmp_path, suffix):
     assert (scene.frame_current_final, box.location.x) == (4.5, place)
 
 
+@each_format
+def test_a_replaced_file_keeps_its_permissions(scene, tmp_path, suffix):
+    (path := tmp_path / f"scene{suffix}").touch(0o600)
+    before = path.stat().st_mode
+    save_scene(path)
+    assert path.stat().st_size and path.stat().st_mode == before
+
+
 def state():
     data, settings = bpy.data, bpy.context.scene.drm_lights
     groups = (data.objects, data.meshes, data.collections, data.materials, data.lights)
