@@ -76,6 +76,7 @@ def save_scene(path: Path, unlit: bool = False) -> list[str]:
         # The temporary file lies in the same folder, so relative paths are remapped rightly.
         with replacing(path) as temporary:
             run("wm.save_as_mainfile", temporary, copy=True, relative_remap=True)
+            _check_whole(temporary)
         return []
     with object_mode(context), _as_exported(context), as_rendered(context):
         if kind.name == "gltf":
@@ -106,3 +107,12 @@ def _as_exported(context: Context) -> Iterator[None]:
             elif obj.type == "EMPTY" and obj in parents and obj.instance_type == "NONE":
                 set_until_exit(stack, obj, "hide_render", obj.hide_render and carries_light(obj))
         yield
+
+
+def _check_whole(blend: Path) -> None:
+    """Blender reports success when the disk fills up under a compressed file."""
+    with blend.open("rb") as file:
+        is_plain = file.read(7) == b"BLENDER"
+        file.seek(max(blend.stat().st_size - 4, 0))
+        if not is_plain and file.read() != b"\xb1\xea\x92\x8f":  # ends Zstandard's seek table
+            raise InputError("Blender could not write all of it; the disk may be full")

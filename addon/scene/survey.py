@@ -63,7 +63,9 @@ class Survey:
         """The world matrix of each owner of instances."""
         self._in_instance: dict[tuple[Object, tuple[int, ...], Object], str] = {}
 
-        self.rendered = rendered = rendered_objects(context.view_layer)
+        rendered = self.rendered = rendered_objects(context.view_layer)
+        if self.parents:
+            rendered -= set(filter(_is_template, rendered))
         for instance in self.depsgraph.object_instances:
             evaluated = instance.object
             source = evaluated.original
@@ -111,3 +113,11 @@ class Survey:
             self.parents[placement.name] = self._in_instance.get(
                 (owner, path[:-1], parent), outer.name if outer else owner.name_full
             )
+
+
+def _is_template(obj: Object) -> bool:
+    """What an ancestor copies to its vertices or faces shows in the viewport, not in a render."""
+    while obj := obj.parent:
+        if obj.instance_type in ("VERTS", "FACES"):
+            return True
+    return False

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+import bpy
 import pytest
 
 from drm_lights.cli import main
@@ -30,6 +31,7 @@ def full_disk():
 @pytest.mark.parametrize("suffix", ["blend", "glb", "ply", "x3d", "flt", "csv"])
 def test_a_full_disk_fails_by_name_and_keeps_the_earlier_output(scene, tmp_path, capsys, suffix):
     tile, output = save_tile(tmp_path / "tile.blend", cuts=30), tmp_path / "out" / f"a.{suffix}"
+    bpy.ops.wm.save_as_mainfile(filepath=str(tile), compress=True)  # as Blender 5 does unasked
     command = list(
         map(str, ["bake", tile, "--lights", save_sun(tmp_path / "sun.json"), "-o", output])
     )
