@@ -21,6 +21,7 @@ _POSITION, _NORMAL = ("x", "y", "z"), ("nx", "ny", "nz")
 _SEPARATORS = ";\t|, "
 _MOST_TITLE_LINES = 100
 _METERS = re.compile(r"\s*[(\[]m[)\]]$")
+_SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
@@ -108,6 +109,9 @@ def _cells(lines: list[str], layout: _Layout) -> tuple[list[int], list[str]]:
             wanted[3:] = "0", "0", "0"
         line_numbers.append(number)
         cells += wanted
+        last_row = row
+    if cells and any(_SUMMARY.fullmatch(cell.strip()) for cell in last_row):
+        raise InputError(f"line {line_numbers[-1]}: this looks like a total; delete or rename it")
     return line_numbers, cells
 
 

@@ -53,6 +53,7 @@ def test_a_row_may_leave_out_its_normal(read):
         ("x,y,z,x\n1,2,3,4\n", 'column "x" appears twice'),
         ("lat,lon\n1,2\n", "no header"),
         ("x,y,z\n", "no points"),
+        ("name,x,y,z\nA,1,2,3\nTotal,1,2,3\n", "line 3: this looks like a total"),
     ],
 )
 def test_a_bad_table_is_refused_with_its_place(read, text, message):
