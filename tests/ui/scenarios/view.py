@@ -67,6 +67,9 @@ def scenario(ui):
     scene.camera.data.clip_start, scene.camera.data.clip_end = 1, 4000
     look(scene.camera, (0, -500, 50))
     space.region_3d.view_perspective, space.region_3d.view_camera_zoom = "CAMERA", 28
+    for name in dir(bpy.types):  # the panels above View would push it out of the screenshot
+        if name.startswith("DRM_LIGHTS_PT_") and name.endswith("_sidebar"):
+            bpy.utils.unregister_class(getattr(bpy.types, name))
     space.overlay.show_overlays, space.show_region_ui = False, True
     with ui.inside():
         bpy.ops.drm_lights.night_view()

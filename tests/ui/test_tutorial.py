@@ -1,0 +1,2 @@
+def test_the_tutorial_works_as_written(window):
+    window("tutorial")
