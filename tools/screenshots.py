@@ -51,8 +51,8 @@ def screenshots(name: str) -> list[Path]:
 
 def crop(name: str) -> None:
     """In full color if that is small enough, and else with a palette."""
-    tiles, picture = [], IMAGES / f"{name}.png"
-    shots = screenshots(name)
+    shots, picture = screenshots(name), IMAGES / f"{name}.png"
+    tiles: list[str | Path] = []
     for row in range(0, len(shots), 2):
         tiles += ["(", *shots[row : row + 2], "-crop", PICTURES[name][1], "+repage", "+append", ")"]
     for palette in ([], ["-dither", "FloydSteinberg", "-colors", "256"]):

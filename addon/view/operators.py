@@ -12,7 +12,7 @@ from ...core.errors import InputError
 from ...core.viewing.camera import Camera
 from ...core.viewing.shots import Shot
 from ...core.wording import counted
-from ..bake.display import show_colors
+from ..bake.display import baked_attributes, show_colors
 from ..scene.units import meters_per_unit
 from ..ui import warm_up
 from ..ui.operator import Reporting
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _PICTURE = "drm_picture"  # marks images that a newer picture may replace on screen
 _NIGHT_SKY = (0.003, 0.006, 0.016)
+_UNLIT_GROUND = (0.02, 0.022, 0.03)
 
 
 class DRM_LIGHTS_OT_render(Reporting, Operator):
@@ -151,7 +152,11 @@ class DRM_LIGHTS_OT_night_view(Operator):
     def execute(self, context: Context) -> Any:
         space, unit = context.space_data, meters_per_unit(context.scene)
         space.shading.type = "SOLID"
-        show_colors()
+        if baked_attributes(context.scene):
+            show_colors()
+        else:  # Blender draws a mesh without colors white
+            space.shading.color_type, space.shading.light = "SINGLE", "FLAT"
+            space.shading.single_color = _UNLIT_GROUND
         space.shading.background_type, space.shading.background_color = "VIEWPORT", _NIGHT_SKY
         space.clip_start = max(space.clip_start, 0.5 / unit)
         space.clip_end = max(space.clip_end, 50_000 / unit)

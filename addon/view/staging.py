@@ -8,6 +8,7 @@ from bpy.types import Image, Material, Mesh, Scene
 
 from ...core.baking.options import DEFAULT_ATTRIBUTE, BakeOptions
 from ...core.errors import unknown
+from ...core.formats.srgb import from_srgb
 from ...core.lights.colors import BLACK, WHITE
 from ...core.shading.placing import place_normals, place_points
 from ...core.viewing.options import ViewOptions
@@ -118,5 +119,5 @@ def _texels(image: Any) -> Floats:
     image.pixels.foreach_get(texels)
     texels = texels.reshape(image.size[1], image.size[0], -1)[..., :3]
     if not image.is_float and image.colorspace_settings.name == "sRGB":
-        texels = np.where(texels < 0.04045, texels / 12.92, ((texels + 0.055) / 1.055) ** 2.4)
+        texels = from_srgb(texels)
     return texels

@@ -95,6 +95,8 @@ def night(ui):
         setattr(space.overlay, f"show_{clutter}", False)
     yield from look(ui, **SQUARE)
     yield from panels.show_sidebar(ui)
+    (unlit,) = yield from panels.screen_colors(ui, "tutorial_unlit", [POOL])
+    assert unlit.max() < 70, unlit
     yield from click(ui, LIVE_PREVIEW)
     assert bpy.context.window_manager.drm_preview.live
     settings = add(ui, "infinite")
@@ -168,6 +170,7 @@ def bake(ui):
     yield from click(ui, BAKE)
     yield from ui.until(lambda: status.report is not first)
     assert not out_of_date(bpy.context)
+    assert ui.area().spaces.active.shading.color_type == "VERTEX"
     assert_is_baked()
     assert {*bpy.data.objects["Grid"].data.color_attributes.keys()} == {"drm_light", "drm_signal"}
     yield from ui.hover(ui.center("OUTLINER"))
