@@ -22,9 +22,6 @@ class SceneTriangles:
     firsts: Indices
     """Placement i has the triangles from `firsts[i]` up to `firsts[i + 1]`."""
 
-    def placement_of(self, triangle: int) -> Placement:
-        return self.placements[int(np.searchsorted(self.firsts, triangle, "right")) - 1]
-
 
 def casts_shadows(placement: Placement) -> bool:
     """The switch is Blender's own: Object Properties > Visibility > Ray Visibility > Shadow."""

@@ -9,11 +9,11 @@ from bpy_extras.io_utils import ExportHelper
 
 from ...core.errors import InputError
 from ...core.observing.reports import WRITERS, write_report, writer_for
-from ..ui.operator import Reporting
+from ..ui.operator import CastingRays, Reporting
 from .observing import expectation_file, scene_report, show
 
 
-class DRM_LIGHTS_OT_observe(Reporting, Operator):
+class DRM_LIGHTS_OT_observe(CastingRays, Operator):
     """List what an eye sees of each light point along the path, at the current frame"""
 
     bl_idname = "drm_lights.observe"
@@ -27,7 +27,7 @@ class DRM_LIGHTS_OT_observe(Reporting, Operator):
         self.report({"INFO"}, results.summary)
 
 
-class DRM_LIGHTS_OT_check_expectations(Reporting, Operator):
+class DRM_LIGHTS_OT_check_expectations(CastingRays, Operator):
     """Check the scene's light points against the expectation file"""
 
     bl_idname = "drm_lights.check_expectations"

@@ -5,10 +5,10 @@ from bpy.types import Context, Operator
 from ...core.baking.options import BakeOptions
 from ..scene import bindings
 from ..scene.units import meters_per_unit
-from ..ui.operator import Reporting
+from ..ui.operator import CastingRays
 
 
-class DRM_LIGHTS_OT_refine(Reporting, Operator):
+class DRM_LIGHTS_OT_refine(CastingRays, Operator):
     """Add vertices where the light between them is wrong. The shape, UVs and materials stay"""
 
     bl_idname = "drm_lights.refine"

@@ -80,7 +80,7 @@ class DRM_LIGHTS_OT_bake(Reporting, Operator):
             return {"CANCELLED"}
         if event.type != "TIMER":
             return {"RUNNING_MODAL"}
-        if not warm_up.is_done():
+        if not warm_up.is_done(rays=self.shadows or self.ambient_occlusion or self.refine):
             self._show_progress(context, 0, "Preparing the light kernels")
             return {"RUNNING_MODAL"}
         try:

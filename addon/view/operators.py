@@ -76,7 +76,7 @@ class DRM_LIGHTS_OT_render(Reporting, Operator):
         context.workspace.status_text_set(
             f"Rendering DRM lights: {counted(len(self._written), 'picture')} done. Esc stops"
         )
-        if event.type != "TIMER" or not warm_up.is_done():
+        if event.type != "TIMER" or not warm_up.is_done(rays=True):
             return {"RUNNING_MODAL"}
         try:
             self._written.append(next(self._frames))

@@ -58,12 +58,12 @@ def place_normals(normals: Floats, matrix: Points) -> None:
 
 @kernel
 def may_have_loose_vertices(positions: Floats, normals: Floats) -> bool:
-    """Blender gives a vertex without faces the normal that points away from the origin."""
+    """Blender gives a vertex without faces the normal that points away from the origin, if any."""
     suspects = 0
     for i in range(len(normals)):
         x, y, z = positions[i, 0], positions[i, 1], positions[i, 2]
         outward = x * normals[i, 0] + y * normals[i, 1] + z * normals[i, 2]
-        suspects += outward * abs(outward) >= _NEARLY_ONE * (x * x + y * y + z * z)
+        suspects += outward * abs(outward) > _NEARLY_ONE * (x * x + y * y + z * z)
     return suspects > 0
 
 

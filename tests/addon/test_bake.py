@@ -176,6 +176,13 @@ def test_vertices_without_faces_face_every_light():
     np.testing.assert_allclose(colors(mixed)[:, 0], (0, 0, 0, 0.2), rtol=1e-6)
 
 
+def test_a_loose_vertex_at_its_object_s_origin_faces_every_light():
+    mesh = add_mesh("Mesh", [(1, 0, 0), (1, 1, 0), (0, 1, 0), (0, 0, 0)], [(0, 1, 2)])
+    add_light(Infinite(direction=(1, 0, 0)))
+    bpy.ops.drm_lights.bake()
+    assert colors(mesh)[:, 0].tolist() == [0, 0, 0, 1]
+
+
 def test_each_family_gets_its_layer_and_an_outdated_one_goes():
     ground, point = add_grid(), add_light(Omni(location=(0, 0, 5)))
     bpy.ops.drm_lights.bake()
