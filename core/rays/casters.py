@@ -15,7 +15,7 @@ from ..shading.culling import Indices, Points
 from ..shading.surfaces import Floats
 from . import cells, segments
 
-_MOST_TRIANGLES = 1 << 15  # in a cell; more would build much that no ray comes near
+_MOST_TRIANGLES = 1 << 19  # in a cell; more would build much that no ray comes near
 _SMALLEST_RADIUS, _LARGEST_RADIUS = 16.0, 2048.0  # meters, of a cell
 _RADIUS_PER_TRIANGLE_SIZE = 4096
 _MOST_CELLS_ACROSS = 1024  # of the largest kind
