@@ -15,7 +15,6 @@ from ...core.observing.reports import Report
 from ...core.observing.reports.tables import MOST_ROWS, stretches
 from ...core.observing.states import COLORS, SWATCHES, tally
 from ...core.wording import counted
-from ..exchange.files import authored_lights
 from ..scene import bindings
 from ..scene.properties import DATA_VERSION
 from ..scene.units import meters_per_unit, seconds
@@ -30,6 +29,8 @@ def scene_report(context: Context, along_path: bool, expectations: bool) -> Repo
         raise InputError("choose an expectation file")
     expected = read_expectations(file) if expectations and file else ()
     path = _path(context, settings, unit) if along_path else None
+    from ..exchange.files import authored_lights  # the formats load on first use
+
     lights = authored_lights(context).document
     terrain = terrain_of(context) if settings.use_terrain else None
     observation = None

@@ -11,7 +11,6 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 from ...core.formats.kinds import KINDS, Kind
 from ...core.formats.notes import remarks_and_warnings
 from ...core.wording import counted
-from ..exchange.files import import_scene, save_scene
 from ..scene.carriers import carries_light
 from .operator import Reporting
 
@@ -58,6 +57,8 @@ class DRM_LIGHTS_OT_import_lights(Reporting, Operator, ImportHelper):
             self.layout.prop(self, "airport")
 
     def run(self, context: Context) -> None:
+        from ..exchange.files import import_scene  # the formats load on first use
+
         path = Path(bpy.path.abspath(self.filepath))
         collection, notes = import_scene(context, path, self.airport.strip())
         objects = list(collection.all_objects)
@@ -104,6 +105,8 @@ class DRM_LIGHTS_OT_export_lights(Reporting, Operator, ExportHelper):
             self.layout.prop(self, "unlit")
 
     def run(self, context: Context) -> None:
+        from ..exchange.files import save_scene
+
         path = Path(bpy.path.abspath(self.filepath))
         _report(self, f"Exported {path.name}", save_scene(path, self.unlit))
 
