@@ -1,10 +1,12 @@
 """The manual's commands and code run as printed, and its links and generated pages hold."""
 
+import doctest
 import json
 import re
 import runpy
 import shlex
 import shutil
+from importlib import import_module
 from pathlib import Path
 
 import bpy
@@ -104,3 +106,10 @@ def test_the_readme_lists_every_page():
 def test_the_generated_pages_are_current():
     for path, text in runpy.run_path(str(PROJECT / "tools" / "reference.py"))["pages"]().items():
         assert path.read_text("utf-8") == text, "run tools/reference.py"
+
+
+def test_the_examples_in_docstrings_hold():
+    paths = [path for path in (PROJECT / "core").rglob("*.py") if ">>> " in path.read_text("utf-8")]
+    names = (".".join(path.relative_to(PROJECT).with_suffix("").parts) for path in paths)
+    results = [doctest.testmod(import_module(f"drm_lights.{name}")) for name in names]
+    assert results and all(result.attempted and not result.failed for result in results)

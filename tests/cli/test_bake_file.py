@@ -10,7 +10,7 @@ import pytest
 
 from drm_lights import Flashing
 from support.batches import level_in, save, save_sun, save_tile, started, statuses
-from support.scenes import add_grid, scene_lights
+from support.scenes import add_grid, colors, scene_lights
 
 EXPORTERS = {
     "glb": "export_scene.gltf",
@@ -198,3 +198,10 @@ def test_baking_an_output_again_does_not_double_the_added_lights(bake, run, suff
     assert run("bake", "tile.blend", "-o", f"lit.{suffix}", "--lights", "sun.json")[0] == 0
     assert bake(f"lit.{suffix}") == once
     assert len(scene_lights()) == 1
+
+
+def test_a_public_scene_is_lit_by_its_own_lights(run, samples, tmp_path):
+    status, output, _ = run("bake", samples / "gltf/castle/test_lights.glb", "-o", "out.blend")
+    assert (status, "Baked 3 lights onto 145 objects" in output) == (0, True)
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "out.blend"))
+    assert all(colors(obj).any() for obj in bpy.data.objects if obj.type == "MESH")
