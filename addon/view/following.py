@@ -99,7 +99,8 @@ def _frame_changed(scene: Scene, depsgraph: Depsgraph) -> None:
         _due.remove(layer)
         _followed.clear()
         try:
-            render_lights.update(scene, _rendered_lights(depsgraph), seconds(depsgraph.scene_eval))
+            lights, time = _rendered_lights(depsgraph), seconds(depsgraph.scene_eval)
+            render_lights.update(scene, lights, time, rendering=True)
         except InputError as error:
             log.error("Render lights were not updated: %s", error)
 

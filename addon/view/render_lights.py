@@ -36,7 +36,7 @@ def shining(lights: Sequence[Light]) -> list[Light]:
     return [light for light in lights if getattr(light, "illuminates", True)]
 
 
-def update(scene: Scene, lights: Sequence[Light], time: float) -> int:
+def update(scene: Scene, lights: Sequence[Light], time: float, rendering: bool = False) -> int:
     """Make the render lights match these resolved lights. Returns how many there are."""
     from ...core.shading import Rig
 
@@ -66,7 +66,9 @@ def update(scene: Scene, lights: Sequence[Light], time: float) -> int:
     _discard([obj for obj in spare if obj not in kept])
     for obj in _native_lights(scene):
         _mute(obj, data.of(None) if carries_light(obj) else None)
-    _discard_unused()
+    # With persistent data, Cycles takes new data at a freed address for the old, and renders black.
+    if not rendering:
+        _discard_unused()
     return count
 
 

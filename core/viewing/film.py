@@ -25,7 +25,9 @@ def develop(surfaces: Floats, glare: Glare) -> Pixels:
     over = peaks > _SHOULDER
     room, excess = 1 - _SHOULDER, peaks[over] - _SHOULDER
     light[over] *= ((_SHOULDER + room * excess / (room + excess)) / peaks[over])[:, None]
-    _add_spots(light, glare.x, glare.y, glare.radii, glare.glows, glare.colors, profile(), EXTENT)
+    # Another dtype would have the kernel compiled once more.
+    x, y, radii = (column.astype(np.float32) for column in (glare.x, glare.y, glare.radii))
+    _add_spots(light, x, y, radii, glare.glows, glare.colors, profile(), EXTENT)
     # Clipping each channel alone would turn amber yellow, and a red light among whites pink.
     light /= np.maximum(_peaks(light), 1)[..., None]
     return to_srgb_bytes(_dithered(light))[::-1]
