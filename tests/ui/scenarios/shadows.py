@@ -18,6 +18,7 @@ def scenario(ui):
     with ui.inside():
         bpy.ops.ed.undo_push()
         bpy.ops.drm_lights.refine("INVOKE_DEFAULT", True)
+    yield from ui.until(lambda: not ui.window.modal_operators)  # it waits for its kernels
     assert len(ground().data.vertices) > 500
     yield from ui.press("Z", ctrl=True)
     yield from ui.until(lambda: len(ground().data.vertices) == 4, seconds=20)
