@@ -71,7 +71,7 @@ def out_of_date(context: Context) -> list[str]:
             continue
         try:
             lights = scene_lights(survey, light_set=options.light_set)
-            rig = Rig(lights.document, seconds(scene))
+            rig = Rig(lights.resolved(), seconds(scene))
         except InputError:
             stale.append(entry.name)
             continue

@@ -63,9 +63,9 @@ def scene_shadows(stage: Stage, options: BakeOptions) -> Shadows:
     rig, scene = stage.rig, scene_triangles(stage.survey)
     firsts = scene.firsts.tolist()
     faces = {p.name: slice(firsts[i], firsts[i + 1]) for i, p in enumerate(scene.placements)}
-    radii, bodies = np.full(len(rig.lights), options.housing_radius * options.shadows), {}
+    radii, bodies = np.full(len(rig.copies), options.housing_radius * options.shadows), {}
     for index, carrier in enumerate(stage.carriers):
-        if rig.lights[index].string is None and carrier.name in faces:
+        if carrier.name in faces and rig.lights[index].string is None:
             bodies[int(rig.tables.first_lamps[index])] = faces[carrier.name]
         if stage.survey.parents.get(carrier.name) in faces:
             radii[index] *= _PARENT_FACTOR

@@ -100,9 +100,9 @@ def triangle_values(target: Target) -> Indices:
 
 
 def _rig(lights: SceneLights, extra_lights: LightDocument, time: float) -> Rig:
-    if not (document := lights.document.merged(extra_lights)):
+    if not (lights.copies or extra_lights):
         raise InputError("; ".join(["There are no lights to bake", *lights.notes]))
-    return Rig(document, time)
+    return Rig(lights.document.merged(extra_lights) if extra_lights else lights.resolved(), time)
 
 
 @contextmanager

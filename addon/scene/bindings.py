@@ -5,10 +5,10 @@ hold radians and scene units.
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import compress
+from itertools import chain, compress
 from operator import attrgetter, ne
 from typing import Any, TypeVar
 
@@ -23,6 +23,7 @@ from ...core.lights.records import Nested, Record
 from .units import as_typed
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)
+Stored = tuple[Any, ...]
 
 _FROM_THE_OBJECT = ("name", "location", "direction", "vertical_axis", "string")
 _SMALLEST_POSITIVE = 1e-5
@@ -88,6 +89,21 @@ def read(group: Any, record: type[AnyRecord], unit: float) -> AnyRecord:
     return _reader(record, unit).read(group)  # type: ignore[return-value]
 
 
+@cache
+def raw_values(record: type[Record], without: tuple[str, ...] = ()) -> Callable[[Any], Stored]:
+    """A quick function whose results are equal for groups that hold equal fields."""
+    scalars, vectors = _property_names(record, without)
+    get_scalars, vector_getters = attrgetter(*scalars), list(map(attrgetter, vectors))
+
+    def get(group: Any) -> Stored:
+        stored: Stored = get_scalars(group)
+        for get_vector in vector_getters:
+            stored += (get_vector(group)[:],)
+        return stored
+
+    return get if vectors else get_scalars
+
+
 def write(group: Any, record: Record, unit: float, prefix: str = "") -> None:
     """Store every field of a record. Blender saves only the properties that were set."""
     for name, field in stored_fields(type(record)).items():
@@ -107,6 +123,25 @@ def forget() -> None:
     """Drop what earlier reads have cached."""
     _reader.cache_clear()
     _number.cache_clear()
+
+
+def _property_names(
+    record: type[Record], without: tuple[str, ...] = ()
+) -> tuple[list[str], list[str]]:
+    """Those of scalars, and of vectors. A lone scalar comes twice, to be read as a tuple."""
+    names = [name for name, owner in _owners(record).items() if owner not in without]
+    vectors = [name for name in names if isinstance(leaves(record)[name].field, Vector)]
+    scalars = [name for name in names if name not in vectors]
+    return scalars * (2 if len(scalars) == 1 else 1), vectors
+
+
+def _owners(record: type[Record]) -> dict[str, str]:
+    """The field that each property is part of."""
+    return {
+        leaf: name
+        for name, field in stored_fields(record).items()
+        for leaf in field_leaves(name, field, Leaf(field, None, ""))
+    }
 
 
 def _label(name: str) -> str:
@@ -184,30 +219,17 @@ class _Reader:
 
     def __init__(self, record: type[Record], unit: float) -> None:
         self._record, self._unit = record, unit
-        vectors = [name for name, leaf in leaves(record).items() if isinstance(leaf.field, Vector)]
-        scalars = [name for name in leaves(record) if name not in vectors]
-        self._names, self._vector_getters = scalars + vectors, list(map(attrgetter, vectors))
-        # Asking for one name twice gives a tuple even if there is no other.
-        self._get_scalars = attrgetter(*scalars, scalars[0])
-        self._names.insert(len(scalars), scalars[0])
-        owners = {
-            leaf: name
-            for name, field in stored_fields(record).items()
-            for leaf in field_leaves(name, field, Leaf(field, None, ""))
-        }
-        self._owners = [owners[name] for name in self._names]
-        self._last: tuple[Any, ...] = (None,) * len(self._names)
+        self._names = list(chain(*_property_names(record)))
+        self._owners = list(map(_owners(record).__getitem__, self._names))
+        self._last: Stored = (None,) * len(self._names)
         self._values: dict[str, Any] = {}
         self._last_record = record()
         self._build = lru_cache(maxsize=1 << 14)(self._from_last)
 
     def read(self, group: Any) -> Record:
-        stored = self._get_scalars(group)
-        for get in self._vector_getters:
-            stored += (get(group)[:],)
-        return self._build(stored)
+        return self._build(raw_values(self._record)(group))
 
-    def _from_last(self, stored: tuple[Any, ...]) -> Record:
+    def _from_last(self, stored: Stored) -> Record:
         changed = list(compress(range(len(stored)), map(ne, stored, self._last)))
         values, changes = self._values | {self._names[i]: stored[i] for i in changed}, {}
         for name in {self._owners[i] for i in changed}:

@@ -1,16 +1,19 @@
 """The lights of a scene, as a core document in world meters."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import bpy
 from bpy.types import Collection, Object, Scene
 
-from ...core.errors import InputError, unknown
-from ...core.lights import Light, LightDocument, Source
+from ...core.errors import located, unknown
+from ...core.lights import Light, LightDocument
+from ...core.lights.copies import Copies
 from ...core.wording import counted, listed
-from .carriers import carries_light, read_light
+from .carriers import carries_light
+from .look_alikes import read_copies
 from .native import from_native, is_convertible, is_native
 from .strings import read_string
 from .survey import Placement, Survey
@@ -19,10 +22,19 @@ from .units import as_typed
 
 @dataclass
 class SceneLights:
-    document: LightDocument
+    shared: LightDocument
+    """The variables and color tables."""
+    copies: Copies
     placements: list[Placement]
-    """Where each light of the document comes from."""
+    """Where each light comes from."""
     notes: list[str]
+
+    @cached_property
+    def document(self) -> LightDocument:
+        return self.shared.replace_unchecked({"lights": tuple(self.copies)})
+
+    def resolved(self) -> Copies:
+        return self.shared.resolve(self.copies)
 
 
 def scene_lights(survey: Survey, convert_native: bool = True, light_set: str = "") -> SceneLights:
@@ -41,9 +53,9 @@ def scene_lights(survey: Survey, convert_native: bool = True, light_set: str = "
                 carriers.append(placement)
             elif is_native(placement.source):
                 natives.append(placement)
-    read, notes = read_light, []
+    read, notes = read_copies, []
     if convert_native and natives and not carriers:
-        read = from_native
+        read = _converted
         carriers = [placement for placement in natives if is_convertible(placement.source)]
         natives = [placement for placement in natives if not is_convertible(placement.source)]
         if carriers:
@@ -52,10 +64,8 @@ def scene_lights(survey: Survey, convert_native: bool = True, light_set: str = "
     if natives:
         names = listed(placement.name for placement in natives)
         notes.append(f"Left out Blender lights that are not DRM lights: {names}")
-    lights = tuple(placed_lights(survey, carriers, read))
-    return SceneLights(
-        shared_settings(survey.scene).replace_unchecked({"lights": lights}), carriers, notes
-    )
+    lights = placed_lights(survey, carriers, read)
+    return SceneLights(shared_settings(survey.scene), lights, carriers, notes)
 
 
 def light_set_collection(name: str) -> Collection:
@@ -66,32 +76,25 @@ def light_set_collection(name: str) -> Collection:
 
 def placed_lights(
     survey: Survey,
-    placements: Iterable[Placement],
-    read: Callable[[Object, float], Light] = read_light,
-) -> list[Light]:
+    placements: Sequence[Placement],
+    read: Callable[[Sequence[Object], float], Copies] = read_copies,
+) -> Copies:
     """The light of each placement, in world meters."""
-    unit, with_children = survey.unit, set(survey.parents.values())
-    lights = []
-    for placement in placements:
-        source, settings = placement.source, placement.source.drm_light
-        matrix = placement.matrix
-        rows = matrix[0][:], matrix[1][:], matrix[2][:]
-        if unit != 1:
-            rows = tuple((*row[:3], row[3] * unit) for row in rows)
-        changes: dict[str, Any] = {"name": placement.name}
-        try:
-            light = read(source, unit)
-            if isinstance(light, Source):
-                changes["attached_to"] = _aggregates(survey, placement, settings, with_children)
-            light = light.replace_unchecked(light.transformed_fields(rows) | changes)
-            if settings.string_mode != "SINGLE":
-                linear = survey.to_meters(placement)[:, :3]
-                string = read_string(source.evaluated_get(survey.depsgraph), linear, unit)
-                light = light.replace(string=string)
-        except InputError as error:
-            raise InputError(f'light "{placement.name}": {error}') from None
-        lights.append(light)
-    return lights
+    matrices = survey.all_to_meters(placements)
+    matrices[:, :, :3] /= survey.unit  # the lights' own lengths are meters already
+    with_children = set(survey.parents.values())
+    attachments, strung = [], []
+    for index, placement in enumerate(placements):
+        settings = placement.source.drm_light
+        attachments.append(_aggregates(survey, placement, settings, with_children))
+        if settings.string_mode != "SINGLE":
+            strung.append(index)
+    lights = (
+        read([placement.source for placement in placements], survey.unit)
+        .with_own(name=[placement.name for placement in placements], attached_to=attachments)
+        .transformed(matrices)
+    )
+    return lights.with_models({i: _with_string(survey, placements[i], lights[i]) for i in strung})
 
 
 def shared_settings(scene: Scene) -> LightDocument:
@@ -104,6 +107,21 @@ def shared_settings(scene: Scene) -> LightDocument:
             for table in settings.color_tables
         },
     )
+
+
+def _converted(objects: Sequence[Object], unit: float) -> Copies:
+    lights = []
+    for obj in objects:
+        with located(f'light "{obj.name_full}"'):
+            lights.append(from_native(obj, unit))
+    return Copies(lights)
+
+
+def _with_string(survey: Survey, placement: Placement, light: Light) -> Light:
+    evaluated = placement.source.evaluated_get(survey.depsgraph)
+    with located(f'light "{placement.name}"'):
+        linear = survey.to_meters(placement)[:, :3]
+        return light.replace(string=read_string(evaluated, linear, survey.unit))
 
 
 def _aggregates(

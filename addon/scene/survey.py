@@ -1,6 +1,6 @@
 """Every placed copy in a scene, real or instanced, and the hierarchy that they form."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -83,8 +83,14 @@ class Survey:
 
     def to_meters(self, placement: Placement) -> NDArray[np.float64]:
         """The 3 x 4 matrix from a placement's own coordinates to world meters."""
-        matrix = placement.matrix  # numpy would read it number by number
-        return np.array((matrix[0][:], matrix[1][:], matrix[2][:]), np.float64) * self.unit
+        return self.all_to_meters([placement])[0]  # type: ignore[no-any-return]
+
+    def all_to_meters(self, placements: Sequence[Placement]) -> NDArray[np.float64]:
+        numbers: list[float] = []
+        for placement in placements:
+            matrix = placement.matrix  # numpy would read it number by number
+            numbers += matrix[0][:] + matrix[1][:] + matrix[2][:]
+        return np.fromiter(numbers, np.float64, len(numbers)).reshape(-1, 3, 4) * self.unit
 
     def name_near(self, placement: Placement, obj: Object) -> str:
         """The name of `obj` as seen from a placement: its copy in the same instance, if any."""

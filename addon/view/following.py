@@ -10,7 +10,8 @@ from bpy.types import Context, Depsgraph, Scene, ViewLayer
 
 from ...core.errors import InputError
 from ...core.lights import Light
-from ..scene.carriers import carries_light, read_light
+from ..scene.carriers import carries_light
+from ..scene.look_alikes import read_copies
 from ..scene.reading import placed_lights, shared_settings
 from ..scene.survey import Placement, Survey
 from ..scene.units import seconds
@@ -125,10 +126,11 @@ def _rendered_lights(depsgraph: Depsgraph) -> tuple[Light, ...]:
     survey = Survey(context)
     carriers = [p for p in survey.placements if p.is_object and _needs_render_light(p)]
     lights = placed_lights(
-        survey, carriers, lambda obj, unit: read_light(obj.evaluated_get(depsgraph), unit)
+        survey,
+        carriers,
+        lambda objects, unit: read_copies([o.evaluated_get(depsgraph) for o in objects], unit),
     )
-    document = shared_settings(depsgraph.scene_eval)
-    return document.replace_unchecked({"lights": tuple(lights)}).resolved()
+    return tuple(shared_settings(depsgraph.scene_eval).resolve(lights))
 
 
 def _saving(*_: object) -> None:

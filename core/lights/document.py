@@ -11,6 +11,7 @@ from ..errors import InputError, located, unknown
 from .classes import LIGHT_CLASSES
 from .colors import ColorIndex, Indexable
 from .control import is_on
+from .copies import Copies
 from .fields import LARGEST, Color, ListOf, Named, Number, Triple, place_in_list
 from .light import Light
 from .records import OneOf, Record
@@ -65,20 +66,24 @@ class LightDocument(Record):
 
     def resolved(self) -> tuple[Light, ...]:
         """The lights as they stand now: indexed colors inline and control links decided."""
+        return tuple(self.resolve(Copies(self.lights)).models)
+
+    def resolve(self, lights: Copies) -> Copies:
+        """`resolved` for other lights that refer to this document's tables and variables."""
         switch = cache(partial(is_on, variables=self.variables))
-        lights = []
+        models = []
         try:
-            for light in self.lights:
-                changes = self._looked_up_colors(light)
-                if light.control:
+            for model in lights.models:
+                changes = self._looked_up_colors(model)
+                if model.control:
                     with located("control"):
-                        changes |= {"active_light_value": switch(light.control), "control": ""}
-                lights.append(light.replace_unchecked(changes) if changes else light)
+                        changes |= {"active_light_value": switch(model.control), "control": ""}
+                models.append(model.replace_unchecked(changes) if changes else model)
         except InputError as error:
-            raise InputError(
-                f"{place_in_list('light', len(lights), light.name)}: {error}"
-            ) from None
-        return tuple(lights)
+            index = lights.model_of.tolist().index(len(models))
+            place = place_in_list("light", index, lights[index].name)
+            raise InputError(f"{place}: {error}") from None
+        return Copies(models, lights.model_of, lights.own)
 
     def warnings(self) -> list[str]:
         """A line for each light that can have no effect."""

@@ -16,6 +16,8 @@ from .strings import LightString
 Matrix = Sequence[Sequence[float]]
 """The rows of a 4 x 4 affine matrix; the last may be left out."""
 
+FRAME = ("location", "direction", "vertical_axis")
+
 
 class Lobe(Record):
     """The full widths of a beam."""
@@ -116,31 +118,26 @@ class Light(Record):
         phases = np.zeros(shape[0]) if string.phases is None else string.phases
         return string.offsets + self.location, directions, vertical_axes, phases
 
+    @property
+    def is_rigid(self) -> bool:
+        """Whether moving and turning the light changes nothing but its `FRAME`."""
+        return self.string is None and not any(isinstance(b, Moving) for b in self.behaviors)
+
     def transformed(self, matrix: Matrix) -> Self:
         """The light as carried by an object with this matrix. Angles stay as they are."""
-        return self.replace_unchecked(self.transformed_fields(matrix))
-
-    def transformed_fields(self, matrix: Matrix) -> dict[str, Any]:
-        """What `transformed` changes."""
-        (xx, xy, xz, dx), (yx, yy, yz, dy), (zx, zy, zz, dz) = matrix[0], matrix[1], matrix[2]
-
-        def turned(x: float, y: float, z: float) -> Triple:
-            return xx * x + xy * y + xz * z, yx * x + yy * y + yz * z, zx * x + zy * y + zz * z
-
-        x, y, z = turned(*self.location)
-        direction, vertical_axis = turned(*self.direction), turned(*self.vertical_axis)
-        if not math.isfinite(x + y + z + dx + dy + dz):
+        frame, is_sound, scale = carried_frame(
+            matrix, self.location, self.direction, self.vertical_axis
+        )
+        if not is_sound:
+            if all(math.isfinite(number) for row in matrix for number in row):
+                raise InputError("its scale is zero along an axis, so it points nowhere")
             raise InputError("its transform is not finite")
-        if _parallel(*direction, *vertical_axis):
-            raise InputError("its scale is zero along an axis, so it points nowhere")
-        scale = max(math.hypot(xx, yx, zx), math.hypot(xy, yy, zy), math.hypot(xz, yz, zz))
-        # A float32 rotation is not quite of unit scale, and must not disturb what was typed.
-        changes = {} if abs(scale - 1) < 1e-6 else self._scaled(scale)
-        changes["location"] = (x + dx, y + dy, z + dz)
-        changes["direction"], changes["vertical_axis"] = _unit(*direction), _unit(*vertical_axis)
+        changes = dict(zip(FRAME, frame, strict=True)) | ({} if scale == 1 else self._scaled(scale))
         if self.behaviors:
             changes["behaviors"] = tuple(
-                b.replace(direction=_unit(*turned(*b.direction))) if isinstance(b, Moving) else b
+                b.replace(direction=_unit(*_turned(matrix, *b.direction)))
+                if isinstance(b, Moving)
+                else b
                 for b in self.behaviors
             )
         if self.string is not None:
@@ -149,7 +146,7 @@ class Light(Record):
                 # The default axes are the world's, so they must be spelled out before they turn.
                 string = string.replace(vertical_axes=self.lamps()[2])
             changes["string"] = string.transformed(np.array(matrix, np.float64)[:3, :3])
-        return changes
+        return self.replace_unchecked(changes)
 
     def _scaled(self, scale: float) -> dict[str, Any]:
         """The fields that grow with the object that carries the light."""
@@ -166,12 +163,44 @@ class Light(Record):
         return "" if self.lamp_count else "its string has no lamps"
 
 
+# What follows takes numbers for one light, or arrays in their place for many.
+
+
+def carried_frame(
+    matrix: Any, location: Any, direction: Any, vertical_axis: Any
+) -> tuple[tuple[Any, Any, Any], Any, Any]:
+    """A `FRAME` under a matrix, whether it still is one, and the matrix's largest scale."""
+    (xx, xy, xz, dx), (yx, yy, yz, dy), (zx, zy, zz, dz) = matrix[0], matrix[1], matrix[2]
+    x, y, z = _turned(matrix, *location)
+    direction, vertical_axis = _turned(matrix, *direction), _turned(matrix, *vertical_axis)
+    is_finite = abs(x + y + z + dx + dy + dz) < math.inf
+    is_sound = is_finite > _parallel(*direction, *vertical_axis)
+    scale = _larger(_larger(_length(xx, yx, zx), _length(xy, yy, zy)), _length(xz, yz, zz))
+    # A float32 rotation is not quite of unit scale, and must not disturb what was typed.
+    scale = scale ** (abs(scale - 1) >= 1e-6)
+    return ((x + dx, y + dy, z + dz), _unit(*direction), _unit(*vertical_axis)), is_sound, scale
+
+
+def _turned(matrix: Any, x: Any, y: Any, z: Any) -> tuple[Any, Any, Any]:
+    (xx, xy, xz, _), (yx, yy, yz, _), (zx, zy, zz, _) = matrix[0], matrix[1], matrix[2]
+    return xx * x + xy * y + xz * z, yx * x + yy * y + yz * z, zx * x + zy * y + zz * z
+
+
 def _parallel(ax: Any, ay: Any, az: Any, bx: Any, by: Any, bz: Any) -> Any:
-    """Whether two vectors, of numbers or of arrays, span no plane."""
+    """Whether two vectors span no plane."""
     dot = ax * bx + ay * by + az * bz
     return dot * dot >= (1 - 1e-12) * (ax * ax + ay * ay + az * az) * (bx * bx + by * by + bz * bz)
 
 
-def _unit(x: float, y: float, z: float) -> Triple:
-    length = math.hypot(x, y, z) or 1.0
+def _larger(a: Any, b: Any) -> Any:
+    return a * (a > b) + b * (a <= b)
+
+
+def _length(x: Any, y: Any, z: Any) -> Any:
+    return (x * x + y * y + z * z) ** 0.5
+
+
+def _unit(x: Any, y: Any, z: Any) -> tuple[Any, Any, Any]:
+    length = _length(x, y, z)
+    length += length == 0
     return x / length, y / length, z / length

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from .copies import Copies
 from .light import Light
 from .sources import Infinite, Source
 
@@ -28,13 +29,17 @@ class Scope(NamedTuple):
 class Scopes:
     """The scopes of the objects in a hierarchy. `parents` maps a child's name to its parent's."""
 
-    def __init__(self, lights: Sequence[Light], parents: Mapping[str, str] | None = None) -> None:
-        self._lights = lights
+    def __init__(
+        self, lights: Sequence[Light] | Copies, parents: Mapping[str, str] | None = None
+    ) -> None:
+        copies = lights if isinstance(lights, Copies) else Copies(lights)
+        self._lights, self._attachments = copies.model_of_each(), copies.attachments()
         self._parents = parents or {}
         self._attached: dict[str | None, dict[int, Source]] = defaultdict(dict)
-        for index, light in enumerate(lights):
+        self._is_flat = not any(isinstance(m, Source) and m.has_scope for m in copies.models)
+        for index, light in enumerate(() if self._is_flat else self._lights):
             if isinstance(light, Source) and light.active_light_value:
-                for aggregate in light.attached_to or (None,):
+                for aggregate in self._attachments[index] or (None,):
                     self._attached[aggregate][index] = light
         self._shared: dict[tuple[bool, bool], list[int]] = {}
         self._known: dict[str | None, Scope] = {None: self._enter(Scope(), None)}
@@ -70,10 +75,10 @@ class Scopes:
 
     def _is_shared(self, index: int, scope: Scope) -> bool:
         light = self._lights[index]
-        if not (light.active_light_value and isinstance(light, Source)):
+        if self._is_flat or not (light.active_light_value and isinstance(light, Source)):
             return light.active_light_value
         # The children of the root are the whole scene.
-        everywhere = not light.apply_to_children or not light.attached_to
+        everywhere = not light.apply_to_children or not self._attachments[index]
         return everywhere and self.overrider(scope, index) is None
 
     def _enter(self, outer: Scope, aggregate: str | None) -> Scope:

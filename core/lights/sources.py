@@ -45,6 +45,12 @@ class Source(Light):
         ListOf("The objects at which its scope starts", Text(""), "name", section="Scope"),
     ] = ()
 
+    @property
+    def has_scope(self) -> bool:
+        """Whether what it is attached to bears on which lights reach what."""
+        overrides = self.override_positional_lights or self.override_infinite_lights
+        return self.apply_to_children or overrides
+
     def why_dark(self) -> str:
         if self.intensity == 0:
             return "its intensity is 0"

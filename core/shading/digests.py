@@ -15,17 +15,11 @@ def light_digests(rig: Rig) -> list[int]:
     digests = _row_digests(rig.tables.lights, "first_behavior")
     running = np.cumsum(np.insert(_row_digests(rig.lamps, "light"), 0, 0), dtype=np.uint32)
     digests += np.diff(running[rig.tables.first_lamps])
-    table = rig.tables.lights
-    scoped = (
-        table["apply_to_children"]
-        | table["override_positional_lights"]
-        | table["override_infinite_lights"]
-    )
     result: list[int] = digests.tolist()
-    for index in np.flatnonzero(scoped):
-        light = rig.lights[index]
-        assert isinstance(light, Source)
-        result[index] += zlib.crc32("\n".join(light.attached_to).encode())
+    models, attachments = rig.copies.models, rig.copies.attachments()
+    has_scope = np.array([isinstance(m, Source) and m.has_scope for m in models], np.bool_)
+    for index in np.flatnonzero(has_scope[rig.copies.model_of]):
+        result[index] += zlib.crc32("\n".join(attachments[index]).encode())
     return result
 
 

@@ -2,13 +2,15 @@
 
 import copy
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import InputError
-from ..lights import LightDocument, LightPoint, Lights
+from ..lights import Light, LightDocument, Lights
+from ..lights.copies import Copies
 from ..lights.fields import LARGEST, Number
 from ..lights.scope import Scopes
 from .culling import Indices
@@ -29,9 +31,11 @@ class Rig:
     def __init__(
         self, lights: Lights, time: float = 0.0, variables: Mapping[str, float] | None = None
     ) -> None:
-        self.lights = LightDocument.of(lights).with_variables(variables or {}).resolved()
+        if not isinstance(lights, Copies):  # which must be resolved already
+            lights = Copies(LightDocument.of(lights).with_variables(variables or {}).resolved())
+        self.copies = lights
         self._scopes: tuple[Mapping[str, str], Scopes] | None = None
-        self.tables = pack(self.lights)
+        self.tables = pack(lights)
         self.lamps: Table = self._lamps_at(time)
         """A row for each lamp, with its `location`, `forward`, `up`, `light` index and `on`."""
 
@@ -45,18 +49,22 @@ class Rig:
         rig.lamps = self._lamps_at(time)
         return rig
 
+    @cached_property
+    def lights(self) -> tuple[Light, ...]:
+        return tuple(self.copies)
+
     @property
     def has_points(self) -> bool:
-        return any(isinstance(light, LightPoint) for light in self.lights)
+        return bool(self.tables.lights["is_point"].any())
 
     @property
     def lights_surfaces(self) -> bool:
-        return any(not isinstance(light, LightPoint) or light.illuminates for light in self.lights)
+        return bool((~self.tables.lights["is_point"] | self.tables.lights["illuminates"]).any())
 
     def scopes(self, parents: Mapping[str, str]) -> Scopes:
         """The scopes of these lights in a hierarchy. The last answer is kept."""
         if self._scopes is None or self._scopes[0] != parents:
-            self._scopes = dict(parents), Scopes(self.lights, dict(parents))
+            self._scopes = dict(parents), Scopes(self.copies, dict(parents))
         return self._scopes[1]
 
     def lamps_of(self, lights: Sequence[int]) -> Indices:

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 from ..lights import BEHAVIOR_CLASSES, LIGHT_CLASSES, Infinite, Light, LightPoint
 from ..lights.colors import Indexable
+from ..lights.copies import TINTS, Copies
 from ..lights.fields import Choice, Field, Flag, Number, Vector
+from ..lights.light import FRAME
 from ..lights.records import Nested, Record
 
 Table = NDArray[Any]
@@ -20,7 +22,7 @@ Table = NDArray[Any]
 Row = Any
 """One record of a table, whose columns compiled code reads as attributes."""
 
-_PER_LAMP = ("location", "direction", "vertical_axis", "string")
+_PER_LAMP = (*FRAME, "string")
 
 
 def _fields(record: type[Record]) -> Iterator[tuple[str, Field]]:
@@ -79,8 +81,18 @@ def class_number(record: type[Record]) -> int:
     )
 
 
-def pack(lights: Sequence[Light]) -> Tables:
+def pack(lights: Copies) -> Tables:
     """The tables of resolved lights, before any behavior has moved or switched them."""
+    table = _model_table(lights.models).take(lights.model_of)
+    for name in lights.own.keys() & TINTS:
+        np.copyto(table[name], lights.own[name], where=~np.isnan(lights.own[name]))
+    behaviors = _table([b for model in lights.models for b in model.behaviors], BEHAVIOR)
+    lamps, mounts, first_lamps = _lamps(lights)
+    lamps["on"] = table["active_light_value"][lamps["light"]]
+    return Tables(table, behaviors, lamps, mounts, first_lamps)
+
+
+def _model_table(lights: Sequence[Light]) -> Table:
     table = _table(lights, LIGHT)
     table["behavior_count"] = [len(light.behaviors) for light in lights]
     table["first_behavior"] = np.cumsum(table["behavior_count"]) - table["behavior_count"]
@@ -90,10 +102,7 @@ def pack(lights: Sequence[Light]) -> Tables:
     for column, family in (("is_point", LightPoint), ("is_parallel", Infinite)):
         members = np.array([issubclass(member, family) for member in LIGHT_CLASSES.values()])
         table[column] = members[table["class_number"]]
-    behaviors = _table([behavior for light in lights for behavior in light.behaviors], BEHAVIOR)
-    lamps, mounts, first_lamps = _lamps(lights)
-    lamps["on"] = table["active_light_value"][lamps["light"]]
-    return Tables(table, behaviors, lamps, mounts, first_lamps)
+    return table
 
 
 def _table(records: Sequence[Record], dtype: np.dtype[Any]) -> Table:
@@ -132,18 +141,17 @@ def _triples(values: list[Any]) -> NDArray[np.float64]:
     return np.fromiter(chain.from_iterable(values), np.float64, 3 * len(values)).reshape(-1, 3)
 
 
-def _lamps(lights: Sequence[Light]) -> tuple[Table, Table, NDArray[np.int64]]:
-    counts = np.array([light.lamp_count for light in lights], np.int64)
+def _lamps(lights: Copies) -> tuple[Table, Table, NDArray[np.int64]]:
+    models, model_of = lights.models, lights.model_of
+    counts = np.array([model.lamp_count for model in models], np.int64)[model_of]
     first_lamps = np.concatenate([[0], np.cumsum(counts)])
     owners = np.repeat(np.arange(len(lights)), counts)
-    locations, forward, axes = (
-        _triples([light.__dict__[name] for light in lights])[owners] for name in _PER_LAMP[:3]
-    )
+    locations, forward, axes = (lights.vectors(name).take(owners, 0) for name in FRAME)
     lamps, mounts = np.zeros(len(owners), LAMP), np.zeros(len(owners), MOUNT)
-    for index, light in enumerate(lights):
-        if light.string is not None:
-            rows = slice(first_lamps[index], first_lamps[index + 1])
-            locations[rows], forward[rows], axes[rows], mounts["phase"][rows] = light.lamps()
+    has_string = np.array([model.string is not None for model in models], np.bool_)
+    for index in np.flatnonzero(has_string[model_of]):
+        rows, light = slice(first_lamps[index], first_lamps[index + 1]), models[model_of[index]]
+        locations[rows], forward[rows], axes[rows], mounts["phase"][rows] = light.lamps()
     forward = _normalized(forward)
     lamps["location"], lamps["forward"], lamps["light"] = locations, forward, owners
     lamps["up"] = _normalized(axes - forward * np.einsum("ij,ij->i", axes, forward)[:, None])
