@@ -24,7 +24,9 @@ _get_tables = attrgetter(*(f"{name}_table" for name in _COLORS))
 def read_copies(objects: Sequence[Object], unit: float) -> Copies:
     """What `read_light` gives for each object."""
     numbers: dict[Hashable, int] = {}
-    models, model_of, tints, is_tinted = [], [], [], []
+    models: list[Light] = []
+    tints: list[float] = []
+    model_of, is_tinted = [], []
     for obj in objects:
         settings = obj.drm_light
         name = settings.light_class
@@ -46,7 +48,7 @@ def read_copies(objects: Sequence[Object], unit: float) -> Copies:
 
     table = np.fromiter(tints, np.float32, len(tints)).reshape(-1, len(_NO_TINTS))
     is_valid = ((table >= 0) & (table <= LARGEST)).all(axis=1)
-    for index in np.flatnonzero(np.array(is_tinted, np.bool_) & ~is_valid):
+    for index in np.flatnonzero(np.array(is_tinted, np.bool_) & ~is_valid).tolist():
         _read_named(objects[index], unit)  # says what is wrong
     columns = [*np.split(table[:, :-1], len(_COLORS), axis=1), table[:, -1]]
     return Copies(models, model_of, dict(zip(TINTS, columns, strict=True)))

@@ -18,7 +18,7 @@ def light_digests(rig: Rig) -> list[int]:
     result: list[int] = digests.tolist()
     models, attachments = rig.copies.models, rig.copies.attachments()
     has_scope = np.array([isinstance(m, Source) and m.has_scope for m in models], np.bool_)
-    for index in np.flatnonzero(has_scope[rig.copies.model_of]):
+    for index in np.flatnonzero(has_scope[rig.copies.model_of]).tolist():
         result[index] += zlib.crc32("\n".join(attachments[index]).encode())
     return result
 
