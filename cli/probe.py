@@ -2,13 +2,15 @@
 
 import argparse
 import json
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import repeat
+from itertools import islice, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 
 from ..core.baking.options import BakeOptions
@@ -24,13 +26,11 @@ if TYPE_CHECKING:
 MOST_SHARES_UNASKED = 100_000
 """Past this many points times lights, `--json` lists each light only with `--explain`."""
 
-_DIGITS = "%.7g"  # all that a float32 holds
-_TRIPLE = ", ".join([_DIGITS] * 3)
-_SHARE = (
-    f'    {{"name": %s, "light": [{_TRIPLE}], "signal": [{_TRIPLE}], '
-    f'"light_share": {_DIGITS}, "signal_share": {_DIGITS}, "reason": %s}}'
+_SHARE = (  # seven digits are all that a float32 holds
+    '    {"name": %s, "light": [%.7g,%.7g,%.7g], "signal": [%.7g,%.7g,%.7g], '
+    '"light_share": %.7g, "signal_share": %.7g, "reason": %s}'
 )
-_ROWS_AT_A_TIME = 1 << 14
+_ROWS_AT_A_TIME = 1 << 12
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -77,38 +77,48 @@ def run(arguments: argparse.Namespace) -> int:
     shares = explain(
         document, rig, points, normals, on=within[-1] if within else None, parents=parents, **view
     )
-    totals = _rows(points, colors["light"], colors["signal"])
+    totals, terms = (points, colors["light"], colors["signal"]), {"position": points, **colors}
     if not arguments.json:
-        sys.stdout.writelines(_words(totals, shares) if arguments.explain else _csv(totals))
+        text = _words(np.hstack(totals), shares) if arguments.explain else _csv(*totals)
     elif arguments.explain or len(points) * len(document) <= MOST_SHARES_UNASKED:
-        sys.stdout.writelines(_json(points, colors, map(_json_shares, shares)))
+        text = _json(terms, map(_json_shares, shares), 1 + _ROWS_AT_A_TIME // (1 + len(document)))
     else:
         log.info("Left out each light's share, which would be long; --explain adds it.")
-        sys.stdout.writelines(_json(points, colors, repeat("")))
+        text = _json(terms, repeat(""), _ROWS_AT_A_TIME)
+    sys.stdout.writelines(text)
     return 0
 
 
-def _rows(*columns: NDArray[Any]) -> Iterator[tuple[float, ...]]:
-    for start in range(0, len(columns[0]), _ROWS_AT_A_TIME):
-        block = np.hstack([column[start : start + _ROWS_AT_A_TIME] for column in columns])
-        yield from map(tuple, block.tolist())
-
-
-def _csv(totals: Iterable[tuple[float, ...]]) -> Iterator[str]:
+def _csv(*columns: NDArray[Any]) -> Iterator[str]:
     yield "x,y,z,light_r,light_g,light_b,signal_r,signal_g,signal_b\n"
-    yield from map(("%r,%r,%r," + ",".join([_DIGITS] * 6) + "\n").__mod__, totals)
+    for block in _blocks(columns, _ROWS_AT_A_TIME):
+        yield _filled("{},{},{}\n", block)
 
 
-def _json(
-    points: NDArray[Any], colors: Mapping[str, NDArray[Any]], endings: Iterable[str]
-) -> Iterator[str]:
-    terms = ", ".join(f'"{name}": [{_TRIPLE}]' for name in colors)
-    row, separator = '\n  {"position": [%r, %r, %r], ' + terms, ""
+def _json(columns: Mapping[str, NDArray[Any]], shares: Iterator[str], rows: int) -> Iterator[str]:
+    row = ",\n  {" + ", ".join(f'"{name}": [{{}}]' for name in columns) + "{}}"
     yield '{"points": ['
-    for values, ending in zip(_rows(points, *colors.values()), endings, strict=False):
-        yield f"{separator}{row % values}{ending}}}"
-        separator = ","
+    for index, block in enumerate(_blocks(list(columns.values()), rows)):
+        text = _filled(row, [*block, list(islice(shares, len(block[0])))])
+        yield text if index else text.removeprefix(",")
     yield "\n]}\n"
+
+
+def _blocks(columns: Sequence[NDArray[Any]], rows: int) -> Iterator[list[list[str]]]:
+    """For some rows at a time, each column's triples in the fewest digits that are exact."""
+    for start in range(0, len(columns[0]), rows):
+        parts = (np.ascontiguousarray(column[start : start + rows]) for column in columns)
+        texts = (orjson.dumps(part, option=orjson.OPT_SERIALIZE_NUMPY) for part in parts)
+        yield [text.decode()[2:-2].split("],[") for text in texts]
+
+
+def _filled(row: str, columns: Sequence[list[str]]) -> str:
+    """A copy of `row` for each entry of the columns, which take the places of its `{}`."""
+    parts = re.split("({})", row)
+    pieces = parts * len(columns[0])
+    for index, column in enumerate(columns):
+        pieces[2 * index + 1 :: len(parts)] = column
+    return "".join(pieces)
 
 
 def _json_shares(shares: Sequence["Share"]) -> str:
@@ -119,11 +129,11 @@ def _json_shares(shares: Sequence["Share"]) -> str:
     return ', "lights": [\n' + ",\n".join(rows) + "\n  ]"
 
 
-def _words(totals: Iterable[tuple[float, ...]], shares: Iterable[list["Share"]]) -> Iterator[str]:
+def _words(totals: NDArray[Any], shares: Iterable[list["Share"]]) -> Iterator[str]:
     from ..core.inspection.explain import strongest_first
 
     heading = "At (%.10g, %.10g, %.10g): light (%.4g, %.4g, %.4g), signal (%.4g, %.4g, %.4g)\n"
     for values, at_point in zip(totals, shares, strict=True):
-        yield heading % values
+        yield heading % tuple(values)
         width = max((len(share.name) for share in at_point), default=0)
         yield from (f"  {s.name:{width}}  {s.in_words()}\n" for s in strongest_first(at_point))

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError, located
-from ..files import PathLike, read_text
+from ..files import MEGABYTE, PathLike, read_text
 from ..lights.fields import LARGEST
 
 MOST_MEGABYTES = 512
@@ -42,12 +42,11 @@ def read_points(path: PathLike) -> PointTable:
     """Read columns `x, y, z` and, if present, `nx, ny, nz`. Other columns are ignored."""
     with located(path):
         text = read_text(path, MOST_MEGABYTES).replace("\N{MINUS SIGN}", "-")
-        lines = list(io.StringIO(text, newline=None))
-        layout = _find_layout(lines)
-        line_numbers, cells = _cells(lines, layout)
-        if not cells:
-            raise InputError("there are no points below the header")
-        numbers = _numbers(cells, line_numbers, layout)
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        layout = _find_layout(text[:MEGABYTE].split("\n")[:_MOST_TITLE_LINES])
+        numbers = _at_once(text, layout)
+        if numbers is None:
+            numbers = _numbers(*_cells(list(io.StringIO(text)), layout), layout)
     points = np.ascontiguousarray(numbers[:, :3])
     return PointTable(points, numbers[:, 3:] if numbers.shape[1] > 3 else np.zeros_like(points))
 
@@ -72,9 +71,9 @@ def _find_layout(lines: list[str]) -> _Layout:
     """The header, under any title; or else a first row of three or six numbers."""
     splits = [
         (number, separator, [_METERS.sub("", cell.strip(" #\t\xa0").lower()) for cell in row])
-        for number, line in enumerate(lines[:_MOST_TITLE_LINES])
+        for number, line in enumerate(lines)
         for separator in _SEPARATORS
-        for _, row in _rows([line.rstrip("\n")], separator)
+        for _, row in _rows([line], separator)
     ]
     for number, separator, names in splits:
         if set(_POSITION) <= set(names):
@@ -91,8 +90,36 @@ def _find_layout(lines: list[str]) -> _Layout:
     raise InputError("found no header with the columns x, y and z")
 
 
-def _cells(lines: list[str], layout: _Layout) -> tuple[list[int], list[str]]:
-    """The line number of each row, and the wanted cells of all rows in one list."""
+def _at_once(text: str, layout: _Layout) -> NDArray[np.float64] | None:
+    """The numbers of a faultless table with one full row to a line. Others are read by row."""
+    separator = layout.separator
+    body = "".join(text.split("\n", layout.first_line)[layout.first_line :])
+    no_point = rf'\n(?:[ \t{separator}]*|[ "]*#(?!\d).*)(?=\n)'
+    body = re.sub(no_point, "", f"\n{body}\n").strip("\n")
+    if not body.strip() or ' "' in body or _SUMMARY.search(body, body.rfind("\n") + 1):
+        return None
+    if separator == ";" and "." not in body:
+        body = body.replace(",", ".")
+    names = {index: name for name, index in layout.columns.items()}
+    try:
+        rows = np.loadtxt(
+            io.BytesIO(body.encode()),
+            [(names[i], "f8") if i in names else (str(i), "U1") for i in range(layout.width)],
+            comments=None,
+            delimiter=None if separator == " " else separator,
+            quotechar='"',
+            encoding="utf-8",
+            ndmin=1,
+        )
+    except ValueError:
+        return None
+    numbers = np.column_stack([rows[name] for name in layout.columns])
+    is_whole = len(numbers) == body.count("\n") + 1  # a stray quote swallows rows
+    return numbers if is_whole and np.abs(numbers).max() <= LARGEST else None
+
+
+def _cells(lines: list[str], layout: _Layout) -> tuple[list[str], list[int]]:
+    """The wanted cells of all rows in one list, and the line number of each row."""
     line_numbers, cells = [], []
     indices, width = list(layout.columns.values()), layout.width
     for number, row in _rows(lines, layout.separator, layout.first_line):
@@ -110,9 +137,11 @@ def _cells(lines: list[str], layout: _Layout) -> tuple[list[int], list[str]]:
         line_numbers.append(number)
         cells += wanted
         last_row = row
-    if cells and any(_SUMMARY.fullmatch(cell.strip()) for cell in last_row):
+    if not cells:
+        raise InputError("there are no points below the header")
+    if any(_SUMMARY.fullmatch(cell.strip()) for cell in last_row):
         raise InputError(f"line {line_numbers[-1]}: this looks like a total; delete or rename it")
-    return line_numbers, cells
+    return cells, line_numbers
 
 
 def _is_named_point(row: list[str], indices: list[int]) -> bool:

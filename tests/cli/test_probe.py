@@ -1,8 +1,9 @@
 import json
 
+import numpy as np
 import pytest
 
-from drm_lights import Flashing, Infinite, Omni, Positional, write_lights
+from drm_lights import Flashing, Infinite, Omni, Positional, light_at, read_lights, write_lights
 from drm_lights.cli import probe
 
 
@@ -57,3 +58,15 @@ def test_a_bad_point_is_named(run, files):
     files[1].write_text("x,y,z\n0,zero,0\n")
     status, output, messages = run("probe", *files)
     assert (status, output) == (1, "") and "line 2, column y" in messages
+
+
+def test_many_points_are_printed_exactly(run, files):
+    points = np.random.default_rng(0).normal(size=(9000, 3)) * np.logspace(-9, 7, 9000)[:, None]
+    np.savetxt(files[1], points, "%.17g", ",")
+    light = light_at(read_lights(files[0]), points)
+    table = np.loadtxt(run("probe", *files)[1].splitlines(), delimiter=",", skiprows=1)
+    assert (table[:, :3] == points).all() and (table[:, 3:6].astype("f4") == light).all()
+    listed = json.loads(run("probe", *files, "--json")[1])["points"]
+    assert [point["position"] for point in listed] == points.tolist()
+    shares = [sum(share["light"][0] for share in point["lights"]) for point in listed]
+    assert shares == pytest.approx([point["light"][0] for point in listed], rel=1e-5)

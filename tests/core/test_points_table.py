@@ -1,6 +1,9 @@
+import random
+
 import pytest
 
 from drm_lights import InputError
+from drm_lights.core.formats import points
 from drm_lights.core.formats.points import read_points
 
 
@@ -59,3 +62,33 @@ def test_a_row_may_leave_out_its_normal(read):
 def test_a_bad_table_is_refused_with_its_place(read, text, message):
     with pytest.raises(InputError, match=f"points.csv: .*{message}"):
         read(text)
+
+
+def test_reading_at_once_gives_what_reading_by_row_gives(read, monkeypatch):
+    def outcome(text):
+        try:
+            return read(text).points.tolist()
+        except InputError as error:
+            return str(error)
+
+    odd = ["", " ", "#1", "# old", '"# old"', '"a,b"', ' "a;b"', '"open', "1,5", '"1,234"', "é"]
+    odd += ["nan", "1e99", "Total", '"2"', " 3 ", "1_0", '"two\nlines"']
+    rng, tables = random.Random(0), []
+    for _ in range(1500):
+        header = rng.choice(["x y z", "id x y z", "z note y x"]).split()
+        rows = [header] + [
+            [rng.choice(odd if rng.random() < 0.08 else ["7", "-2", "4", "0.5"]) for _ in header]
+            for _ in range(rng.randrange(4))
+        ]
+        tables.append("\n".join(map(rng.choice(",;\t| ").join, rows)) + rng.choice(["", "\n\n"]))
+    either_way = list(map(outcome, tables))
+    monkeypatch.setattr(points, "_at_once", lambda text, layout: None)
+    assert list(map(outcome, tables)) == either_way
+
+
+@pytest.mark.parametrize(
+    "text", ["x,y,z\n1.5,2,3\n,,\n# end", 'Apron\r\nid;x;y;z\r\n"A;1";1,5;2;3\r\n', " 1.5  2 3"]
+)
+def test_the_usual_tables_are_read_at_once(read, monkeypatch, text):
+    monkeypatch.delattr(points, "_cells")
+    assert read(text).points.tolist() == [[1.5, 2, 3]]
