@@ -9,8 +9,9 @@ from bpy.types import Attribute, Mesh
 from ...core.baking.options import BakeOptions
 from ..scene import arrays
 from ..scene.arrays import Floats
+from . import proofs
 
-_RESERVED = tuple(BakeOptions().attribute_names().values())
+_RESERVED = tuple(f"{name}_" for name in BakeOptions().attribute_names().values())
 
 
 def baked_names(mesh: Mesh) -> list[str]:
@@ -19,7 +20,26 @@ def baked_names(mesh: Mesh) -> list[str]:
 
 def is_baked(mesh: Mesh, name: str) -> bool:
     """The default names count even after a join, or a trip through another format."""
-    return name.startswith(_RESERVED) or name in mesh.drm_bake.layers
+    if _is_reserved(name):
+        return True
+    record, layer = mesh.drm_bake.layers.get(name), mesh.color_attributes.get(name)
+    if record is None or layer is None:
+        return False
+    # Edit Mode shows no values.
+    return not record.proof or mesh.is_editmode or proofs.holds(layer, record.proof)
+
+
+def claim(mesh: Mesh, name: str, colors: Floats | None = None) -> None:
+    """Make a color attribute a bake's. Giving its `colors` saves reading them."""
+    if not _is_reserved(name):
+        layer, records = mesh.color_attributes[name], mesh.drm_bake.layers
+        colors = arrays.read(layer.data, "color", 4) if colors is None else colors
+        record = records.get(name) or records.add()
+        record.name, record.proof = name, proofs.take(layer, colors)
+
+
+def _is_reserved(name: str) -> bool:
+    return f"{name}_".startswith(_RESERVED)
 
 
 def write(mesh: Mesh, name: str, colors: Floats, domain: str, data_type: str) -> None:
@@ -32,8 +52,7 @@ def write(mesh: Mesh, name: str, colors: Floats, domain: str, data_type: str) ->
         attribute = mesh.color_attributes.new(name, data_type, domain)
         mesh.attributes.default_color_name = rendered
     attribute.data.foreach_set("color", colors.reshape(-1))
-    if name not in mesh.drm_bake.layers:
-        mesh.drm_bake.layers.add().name = name
+    claim(mesh, name, colors)
     mesh.update_tag()
 
 

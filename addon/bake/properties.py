@@ -41,6 +41,8 @@ class DRM_ObjectBake(PropertyGroup):
 class DRM_BakedLayer(PropertyGroup):
     """Its `name` is that of a color attribute."""
 
+    proof: StringProperty(description="Tells it from a later attribute of the same name")
+
 
 class DRM_MeshBake(PropertyGroup):
     layers: CollectionProperty(type=DRM_BakedLayer, description="The attributes that bakes wrote")

@@ -20,6 +20,7 @@ from ...core.wording import listed
 from ..scene import arrays
 from ..scene.carriers import carries_light
 from ..scene.modes import object_mode
+from . import layers
 from .bisection import Bisection
 from .lighting import scene_shadows
 from .stage import at_frame, staged, triangle_values
@@ -31,12 +32,16 @@ _BAND = 4  # a round splits triangles down to this factor below the worst
 _LINEAR_MODIFIERS = {"ARMATURE", "COLLISION", "UV_PROJECT", "UV_WARP"}
 
 
-def refine(context: Context, options: BakeOptions) -> BakeReport:
-    """Refine the meshes that a bake with these options would light."""
-    report = BakeReport()
+def refine_steps(context: Context, options: BakeOptions, report: BakeReport) -> Iterator[float]:
+    """Refine the meshes that a bake would light. Closing early leaves the scene as it was."""
     with object_mode(context), at_frame(context.scene, options), ExitStack() as outcome:
-        for _ in Refining(context, options, LightDocument(), report).steps(outcome):
-            pass
+        yield from Refining(context, options, LightDocument(), report).steps(outcome)
+
+
+def refine(context: Context, options: BakeOptions) -> BakeReport:
+    report = BakeReport()
+    for _ in refine_steps(context, options, report):
+        pass
     return report
 
 
@@ -173,6 +178,8 @@ class Refining:
         for part in self._parts:
             if (bisection := part.bisection) is not None and bisection.added:
                 bisection.finish()
+                for name in layers.baked_names(part.obj.data):
+                    layers.claim(bisection.mesh, name)
                 bisection.mesh.drm_bake.copied_from = ""  # or Clear Bake would share it again
                 self._replaced[part.obj], part.obj.data = part.obj.data, bisection.mesh
                 noun = "vertex" if bisection.added == 1 else "vertices"

@@ -17,7 +17,7 @@ from support.copies import (
     lamp_post,
     scatter,
 )
-from support.scenes import add_box, add_collection, add_grid, add_light, displayed
+from support.scenes import add_box, add_collection, add_grid, add_light, colors, displayed
 
 pytestmark = pytest.mark.usefixtures("scene")
 
@@ -284,3 +284,47 @@ def test_a_bake_that_comes_back_from_gltf_with_its_custom_properties_is_kept(pos
     bpy.ops.drm_lights.bake()
     assert lamp_places() == lamps and len(lamps) == 2
     np.testing.assert_allclose(displayed_shape(), shape, atol=1e-5)
+
+
+def paint(mesh, name, background):
+    """A new layer with one stroke on it."""
+    layer = mesh.color_attributes.new(name, "FLOAT_COLOR", "POINT")
+    layer.data.foreach_set("color", [*background, 1] * len(layer.data))
+    layer.data[7].color = (1, 0, 0, 1)
+    mesh.update()
+
+
+@pytest.mark.parametrize("background", [(0, 0, 0), (1, 1, 1)])
+@pytest.mark.parametrize("light", [LAMP, Infinite(), Infinite(intensity=0)])
+def test_paint_under_the_name_of_a_deleted_bake_is_the_users(light, background):
+    ground, _ = add_grid(cuts=70), add_light(light)
+    bpy.ops.drm_lights.bake(attribute="Col", separate_terms=True)
+    for name in ("Col", "Col_diffuse"):
+        ground.data.attributes.remove(ground.data.attributes[name])
+        paint(ground.data, name, background)
+    painted = colors(ground, "Col")
+    with pytest.raises(RuntimeError, match='no bake made its attribute "Col"'):
+        bpy.ops.drm_lights.bake(attribute="Col")
+    bpy.ops.drm_lights.clear_bake()
+    assert ground.data.color_attributes.keys() == ["Col", "Col_diffuse"]
+    assert np.array_equal(colors(ground, "Col"), painted)
+
+
+@pytest.mark.parametrize("name", ["drm_light.001", "drm_lightmap"])
+def test_a_name_that_only_begins_like_a_bakes_is_the_users(name):
+    paint(mesh := add_grid(cuts=3).data, name, (0, 0, 0))
+    bpy.ops.drm_lights.clear_bake()
+    assert name in mesh.color_attributes
+
+
+@pytest.mark.parametrize("edit", ["subdivide", "quads_convert_to_tris", "flip_normals", "poke"])
+@pytest.mark.parametrize("options", [{}, {"domain": "CORNER", "precision": "BYTE"}])
+def test_a_bake_under_a_custom_name_stays_one_when_its_mesh_is_edited(edit, options):
+    select(ground := add_grid(cuts=4))
+    add_light(LAMP)
+    bpy.ops.drm_lights.bake(attribute="Col", **options)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.mesh.select_all(action="SELECT")
+    getattr(bpy.ops.mesh, edit)()
+    bpy.ops.drm_lights.clear_bake()
+    assert not ground.data.color_attributes
