@@ -35,7 +35,7 @@ class Lighting:
         self._shading = Shading(
             rig,
             stage.surfaces,
-            list(dict.fromkeys(self._layers + ["ambient"] * bool(self._occludes))),
+            self._layers + ["ambient"] * bool(self._occludes),
             eye=options.eye if options.use_eye else None,
             shininess=options.shininess,
             gain=2**options.exposure,

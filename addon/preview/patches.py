@@ -10,7 +10,8 @@ from mathutils import Matrix
 
 from ...core.baking.options import BakeOptions
 from ...core.shading import Rig
-from ...core.shading.culling import Indices, Points, lamps_in_reach, spatial_order
+from ...core.shading.culling import Indices, Points, lamps_in_reach
+from ...core.shading.ordering import spatial_order
 from ..bake.sampling import sample
 from ..bake.targets import Home, Target
 from ..scene import arrays

@@ -61,7 +61,8 @@ class Survey:
         """The name of the parent of each placement that has one."""
         self.matrices: dict[Object, Matrix] = {}
         """The world matrix of each owner of instances."""
-        self._in_instance: dict[tuple[Object, tuple[int, ...], Object], str] = {}
+        self._at_path: dict[tuple[Object, tuple[int, ...], Object | None], str] = {}
+        self._in_instance: dict[tuple[Object, tuple[int, ...], Object | None], str] = {}
 
         rendered = self.rendered = rendered_objects(context.view_layer)
         if self.parents:
@@ -83,7 +84,7 @@ class Survey:
 
     def to_meters(self, placement: Placement) -> NDArray[np.float64]:
         """The 3 x 4 matrix from a placement's own coordinates to world meters."""
-        return self.all_to_meters([placement])[0]  # type: ignore[no-any-return]
+        return self.all_to_meters([placement])[0]
 
     def all_to_meters(self, placements: Sequence[Placement]) -> NDArray[np.float64]:
         numbers: list[float] = []
@@ -95,7 +96,14 @@ class Survey:
     def name_near(self, placement: Placement, obj: Object) -> str:
         """The name of `obj` as seen from a placement: its copy in the same instance, if any."""
         obj = self._generated.get(obj, obj)
-        return self._in_instance.get((placement.owner, placement.path[:-1], obj), obj.name_full)
+        return self._copy_near(placement, obj) or obj.name_full
+
+    def _copy_near(self, placement: Placement, obj: Object | None) -> str | None:
+        """Objects that are copied to one vertex, face or particle share their whole path."""
+        owner, path = placement.owner, placement.path
+        return self._at_path.get((owner, path, obj)) or self._in_instance.get(
+            (owner, path[:-1], obj)
+        )
 
     def _identify(self, placement: Placement, instance: DepsgraphObjectInstance) -> None:
         levels: Any = instance.persistent_id
@@ -110,14 +118,16 @@ class Survey:
         )
         if placement.is_object:
             self._in_instance[owner, path[:-1], source] = placement.name
+            self._at_path[owner, path, source] = placement.name
 
     def _link_instances(self) -> None:
-        instances = {(p.owner, p.path): p for p in self.placements if p.path}
-        for (owner, path), placement in instances.items():
+        instances = [placement for placement in self.placements if placement.path]
+        by_path = {(placement.owner, placement.path): placement for placement in instances}
+        for placement in instances:
             parent = placement.source.parent if placement.is_object else None
-            outer = instances.get((owner, path[:-1]))
-            self.parents[placement.name] = self._in_instance.get(
-                (owner, path[:-1], parent), outer.name if outer else owner.name_full
+            outer = by_path.get((placement.owner, placement.path[:-1]))
+            self.parents[placement.name] = self._copy_near(placement, parent) or (
+                outer.name if outer else placement.owner.name_full
             )
 
 

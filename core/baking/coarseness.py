@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ..shading import Rig, Surfaces
 from ..shading.compiler import kernel
-from ..shading.culling import Indices, Points, bounds
+from ..shading.culling import Indices, Points, bounds, scattered
 from ..shading.tables import Table
 from ..shading.vectorized import larger, smaller
 from ..wording import listed
@@ -24,7 +24,7 @@ from .probes import SMALL_FOR_POOL, diagonal, is_large_for, pool_radius, triangl
 _WRONG_SHARE = 0.45  # of the light on a mesh, from which it counts as coarse
 _VISIBLE_ERROR = 0.05
 _MANY_FACES = 20_000  # a mesh with more is a suspect only if its average face is too large
-_BOX_SAMPLES, _SCATTERING_PRIME = 1024, 2654435761
+_BOX_SAMPLES = 1024
 _USUAL_HEIGHT = 12.0  # meters, of a lamp
 _MOST_PAIRS = 1 << 19  # of a mesh and a lamp
 _MOST_SUSPECTS, _MOST_TRIANGLES_READ = 16, 40_000
@@ -131,10 +131,7 @@ def _suspicion(
         if faces == 0:
             continue
         is_large = faces > _MANY_FACES
-        picks = np.zeros(_BOX_SAMPLES if is_large else count, np.int32)
-        for i in range(len(picks)):
-            picks[i] = start + (i * _SCATTERING_PRIME % count if is_large else i)
-        box = bounds(points, picks)
+        box = bounds(points[start:], scattered(count, _BOX_SAMPLES if is_large else count))
         x, y, z = box[3] - box[0], box[4] - box[1], box[5] - box[2]
         spacing, found = math.sqrt(larger(larger(x * y, y * z), z * x) / faces), 0
         for candidate in candidates:

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from ..shading import Rig
 from ..shading.compiler import compiled, kernel
-from ..shading.culling import Box, Indices, Points, bounds, may_reach, spatial_order
+from ..shading.culling import Box, Indices, Points, bounds, may_reach
+from ..shading.ordering import spatial_order
 from ..shading.surfaces import Floats
 from ..shading.tables import Row, Table
 from ..shading.vectorized import larger, smaller

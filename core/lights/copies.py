@@ -102,4 +102,4 @@ def _as_fields(column: Any, rows: slice | list[int]) -> list[Any]:
     values = numbers.tolist() if numbers.ndim == 1 else list(map(tuple, numbers.tolist()))
     for row in np.unique(np.nonzero(np.isnan(numbers))[0]).tolist():
         values[row] = None
-    return values  # type: ignore[no-any-return]
+    return values

@@ -52,6 +52,8 @@ class Light(Record):
     """The base of all light classes. Lengths are meters, angles degrees and colors linear RGB."""
 
     LABEL: ClassVar[str]
+    IS_AIMED: ClassVar[bool] = True
+    """False if the equation asks only for the distance, and not for the way to a point."""
 
     name: Annotated[str, Text("What reports call the light")] = ""
     location: Annotated[Triple, Vector("Where the light is", unit="meters")] = (0.0, 0.0, 0.0)

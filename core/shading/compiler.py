@@ -48,6 +48,12 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(forceinline=True, **_INNER_OPTIONS)(function))
 
 
+def estimated(function: Function) -> Function:
+    """`inlined`, for finite numbers, with leave to divide by refining an estimate."""
+    options = _INNER_OPTIONS | {"fastmath": {"contract", "nsz", "arcp", "ninf"}}
+    return cast(Function, numba.njit(forceinline=True, **options)(function))
+
+
 def compiled(function: Function) -> Function:
     """Compile a function that only other compiled functions call."""
     return cast(Function, numba.njit(**_INNER_OPTIONS)(function))

@@ -1,4 +1,4 @@
-"""Putting points in spatial order, and finding the lamps that can reach a run of them."""
+"""Boxes around points, and the lamps that can reach them."""
 
 import math
 from typing import Any
@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .compiler import compiled, inlined, kernel
-from .equations import BLOCK
 from .tables import Row, Table
 from .vectorized import larger, smaller
 
@@ -15,16 +14,21 @@ Points = NDArray[np.float64]
 Indices = NDArray[np.int32]
 Box = tuple[float, float, float, float, float, float]
 
-_MOST_BITS = 15
-_POINTS_PER_CELL = BLOCK // 4
-_CROWDED = BLOCK * 4
+_SCATTERING_PRIME = 2654435761
 _ROUNDING = 1e-5  # what float32 can move an edge by, as a share of the distance
 
 
 @inlined
-def point_at(vectors: NDArray[Any], index: np.int32) -> tuple[Any, Any, Any]:
-    row = np.uint32(index)  # spares the test for a negative index
-    return vectors[row, 0], vectors[row, 1], vectors[row, 2]
+def vector_at(vectors: NDArray[Any], row: int) -> tuple[Any, Any, Any]:
+    """With a stride that is known and no test for a negative row, so that a loop vectorizes."""
+    numbers, first = vectors.flat, np.uint64(3 * row)
+    return numbers[first], numbers[first + np.uint64(1)], numbers[first + np.uint64(2)]
+
+
+@inlined
+def set_vector(vectors: NDArray[Any], row: int, x: Any, y: Any, z: Any) -> None:
+    numbers, first = vectors.flat, np.uint64(3 * row)
+    numbers[first], numbers[first + np.uint64(1)], numbers[first + np.uint64(2)] = x, y, z
 
 
 @compiled
@@ -33,65 +37,19 @@ def bounds(points: Points, indices: Indices) -> Box:
     x0 = y0 = z0 = math.inf
     x1 = y1 = z1 = -math.inf
     for index in indices:
-        x, y, z = point_at(points, index)
+        x, y, z = vector_at(points, index)
         x0, y0, z0 = smaller(x, x0), smaller(y, y0), smaller(z, z0)
         x1, y1, z1 = larger(x, x1), larger(y, y1), larger(z, z1)
     return x0, y0, z0, x1, y1, z1
 
 
 @kernel
-def sort_once(points: Points, indices: Indices, keys: NDArray[np.uint16], out: Indices) -> Indices:
-    """Sort points by their cell along a Z-order curve. Returns where each cell ends in `out`."""
-    x0, y0, z0, x1, y1, z1 = bounds(points, indices)
-    extent = (x1 - x0, y1 - y0, z1 - z0)
-    bits = 1
-    while bits < _MOST_BITS and _POINTS_PER_CELL << bits < len(indices):
-        bits += 1
-
-    # Each bit of a key halves the cells' longest side. codes[axis, cell] holds an axis's bits.
-    codes = np.zeros((3, 1 << bits), np.int32)
-    cells = np.zeros(3, np.int32)
-    cells[0] = cells[1] = cells[2] = 1
-    for bit in range(bits - 1, -1, -1):
-        axis = 0
-        for other in (1, 2):
-            if extent[other] / cells[other] > extent[axis] / cells[axis]:
-                axis = other
-        cells[axis] *= 2
-        for cell in range(cells[axis] - 1, -1, -1):
-            codes[axis, cell] = codes[axis, cell >> 1] | ((cell & 1) << bit)
-
-    ends = np.zeros(1 << bits, np.int32)
-    per_x = cells[0] / (extent[0] * (1 + 1e-9) + 1e-30)
-    per_y = cells[1] / (extent[1] * (1 + 1e-9) + 1e-30)
-    per_z = cells[2] / (extent[2] * (1 + 1e-9) + 1e-30)
-    for i, index in enumerate(indices):
-        x, y, z = point_at(points, index)
-        keys[i] = (
-            codes[0, np.uint32((x - x0) * per_x)]
-            | codes[1, np.uint32((y - y0) * per_y)]
-            | codes[2, np.uint32((z - z0) * per_z)]
-        )
-        ends[keys[i]] += 1
-    total = 0
-    for cell in range(len(ends)):
-        ends[cell], total = total, total + ends[cell]
-    for i, index in enumerate(indices):
-        out[np.uint32(ends[keys[i]])] = index
-        ends[keys[i]] += 1
-    return ends
-
-
-def spatial_order(points: Points, indices: Indices) -> Indices:
-    """`indices`, ordered so that runs of them lie close together. The points must be finite."""
-    order = np.empty_like(indices)
-    ends = sort_once(points, indices, np.empty(len(indices), np.uint16), order)
-    sizes = np.diff(ends, prepend=0)
-    # A detailed airport on a wide terrain falls into few cells, which get a grid of their own.
-    for cell in np.flatnonzero((sizes > _CROWDED) & (sizes < len(indices))):
-        run = slice(ends[cell] - sizes[cell], ends[cell])
-        order[run] = spatial_order(points, order[run])
-    return order
+def scattered(count: int, most: int) -> Indices:
+    """The numbers below `count`, or `most` of them that fall in line with no grid."""
+    picks = np.zeros(min(count, most), np.int32)
+    for i in range(len(picks)):
+        picks[i] = i * _SCATTERING_PRIME % count
+    return picks
 
 
 @inlined

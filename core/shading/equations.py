@@ -7,6 +7,8 @@ primary and the secondary color for a light point, and of all colors and nothing
 
 from collections.abc import Callable
 
+import numpy as np
+
 from .. import lights
 from .compiler import compiled, inlined, private_copy
 from .tables import Row, class_number, layout
@@ -24,12 +26,13 @@ from .vectorized import (
     larger,
     length,
     power,
+    quotient,
     saturate,
     select,
     smaller,
 )
 
-BLOCK = 256
+BLOCK = 512
 """How many points are worked on at a time: few enough to stay in the first-level cache."""
 
 SAMPLES = layout(**dict.fromkeys(("x", "y", "z", "d", "primary", "secondary"), ("f4", BLOCK)))
@@ -96,7 +99,8 @@ def _attenuated(light: Row, d: f32) -> f32:
     b = light.linear_attenuation_factor
     c = light.quadratic_attenuation_factor
     floor = select(light.clamp_attenuation | (a + b + c == ZERO), ONE, _SMALLEST_DIVISOR)
-    return select(d <= light.radius, light.intensity / larger(a + d * (b + d * c), floor), ZERO)
+    level = quotient(light.intensity, larger(a + d * (b + d * c), floor))
+    return select(d <= light.radius, level, ZERO)
 
 
 @_equation
@@ -109,6 +113,17 @@ def positional(light: Row, x: f32, y: f32, z: f32, d: f32) -> Weights:
     return _attenuated(light, d), ZERO
 
 
+@inlined
+def _in_cone(light: Row, x: f32, y: f32, z: f32, d: f32) -> f32:
+    return select(_cone_reach(light, x, y, z) < ONE, _attenuated(light, d), ZERO)
+
+
+@_equation
+def even_spot(light: Row, x: f32, y: f32, z: f32, d: f32) -> Weights:
+    """A spot without drop-off, which spares two of its three angles."""
+    return _in_cone(light, x, y, z, d), ZERO
+
+
 @_equation
 def spot(light: Row, x: f32, y: f32, z: f32, d: f32) -> Weights:
     # Each factor stops at 0, or two negative factors would make light.
@@ -116,8 +131,7 @@ def spot(light: Row, x: f32, y: f32, z: f32, d: f32) -> Weights:
     vertical = larger(
         ONE - abs(_vertical_angle(light, x, y, z)) * light.vertical_drop_off_rate, ZERO
     )
-    lobe = select(_cone_reach(light, x, y, z) < ONE, horizontal * vertical, ZERO)
-    return _attenuated(light, d) * lobe, ZERO
+    return _in_cone(light, x, y, z, d) * horizontal * vertical, ZERO
 
 
 @_equation
@@ -204,7 +218,10 @@ def evaluate(light: Row, samples: Row, count: int) -> None:
     elif light.class_number == _POSITIONAL:
         positional(light, samples, count)
     elif light.class_number == _SPOT:
-        spot(light, samples, count)
+        if light.horizontal_drop_off_rate or light.vertical_drop_off_rate:
+            spot(light, samples, count)
+        else:
+            even_spot(light, samples, count)
     elif light.class_number == _VRML_SPOT:
         vrml_spot(light, samples, count)
     elif light.class_number == _CONE:
@@ -233,8 +250,10 @@ def set_sample(samples: Row, i: int, lamp: Row, dx: f32, dy: f32, dz: f32) -> No
 @inlined
 def offset_along(axis: int, light: Row, lamp: Row, nearest: f32, rest: f32) -> f32:
     """From a lamp to a `split` coordinate. Parallel light comes from one step behind any point."""
-    offset = difference(nearest, rest, lamp.location[axis])
-    return select(light.is_parallel, lamp.forward[axis], offset)
+    # Multiplying by 0 or 1 is free, whereas a choice would stay in the loop as a branch.
+    share = select(light.is_parallel, ZERO, ONE)
+    origin = select(light.is_parallel, -np.float64(lamp.forward[axis]), lamp.location[axis])
+    return difference(share * nearest, share * rest, origin)
 
 
 @inlined

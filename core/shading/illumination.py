@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,20 +15,18 @@ from ..lights import Lights
 from ..lights.scope import Scope
 from . import surfaces
 from .compiler import in_parallel, thread_count
-from .culling import Indices, Points, lamps_in_reach, spatial_order
+from .culling import Indices, Points, lamps_in_reach
 from .equations import BLOCK
+from .ordering import TIGHT_BLOCK, Seams, block_boxes, cuts, sort_into
 from .rig import Rig, as_vectors
-from .surfaces import TERMS, Floats
-
-LAYERS = {"light": ("ambient", "diffuse", "specular")} | {term: (term,) for term in TERMS}
-"""The terms that add up to each layer."""
+from .surfaces import LAYERS, SPECULAR, TERMS, Floats
 
 DEFAULT_SHININESS = 32.0
 
 Visibility = Callable[[Indices, Indices], Floats]
 """For rays from points to lamps, both by index, the share that arrives. Runs on any thread."""
 
-_RUN = 64 * BLOCK  # points that share a first round of culling, and a thread
+_RUN = 1 << 14  # points that share a first round of culling, and a thread
 _RUNS_PER_STEP = 32
 _LAMPS_PER_SHADOW_PASS = 64  # bounds the memory for rays
 _FEW_LAMPS = 4  # culling so few saves less than sorting costs
@@ -47,6 +47,12 @@ class Surfaces:
     parents: Mapping[str, str] = field(default_factory=dict)
 
 
+class _Blocks(NamedTuple):
+    indices: Indices
+    edges: Indices
+    corners: Points
+
+
 @dataclass
 class Shading:
     """One evaluation of a rig on surfaces. `run` it, or take its `steps` to stay responsive."""
@@ -63,6 +69,7 @@ class Shading:
         for layer in self.layers:
             if layer not in LAYERS:
                 raise unknown("layer", layer, LAYERS)
+        self.layers = list(dict.fromkeys(self.layers))
         if not self.shininess >= 0:
             raise InputError(f"shininess: must be 0 or more, not {self.shininess}")
         self.colors = np.empty((len(self.layers), len(self.surfaces.points), 4), np.float32)
@@ -71,7 +78,9 @@ class Shading:
         mixes = [[self.gain * (term in LAYERS[layer]) for term in TERMS] for layer in self.layers]
         self._mixes = np.array(mixes, np.float32).reshape(-1, len(TERMS))
         self._view = np.zeros(1, surfaces.VIEW)
-        if self.eye is not None:
+        if self.eye is None:
+            self._mixes[:, SPECULAR] = 0
+        else:
             self._view[0] = (True, as_vectors(self.eye, "eye"), self.shininess)
 
     def run(self) -> Floats:
@@ -83,24 +92,41 @@ class Shading:
         """Fill in `colors`, giving the share that is done after each short stretch of work."""
         passes = list(self.passes())
         total, done = sum(len(indices) for _, indices in passes), 0
-        stride = _RUN * (_RUNS_PER_STEP if self.visibility is None else thread_count())
+        runs_per_step = _RUNS_PER_STEP if self.visibility is None else thread_count()
         for lamps, indices in passes:
-            if len(indices) > BLOCK and self._culling_pays(lamps, indices):
-                parts = np.array_split(indices, min(thread_count(), 1 + len(indices) // _RUN, 4))
-                sort = partial(spatial_order, self.surfaces.points)
-                np.concatenate(in_parallel(sort, parts), out=indices)
-            for start in range(0, len(indices), stride):
-                step = indices[start : start + stride]
-                runs = (step[first : first + _RUN] for first in range(0, len(step), _RUN))
-                in_parallel(partial(self._shade_run, lamps), runs)
-                done += len(step)
+            seams, block = np.zeros(len(indices), np.uint8), BLOCK
+            if len(indices) > TIGHT_BLOCK and self._culling_pays(lamps, indices):
+                indices, block = self._sorted(indices, seams), TIGHT_BLOCK
+            runs = [slice(*ends) for ends in pairwise(cuts(seams, _RUN).tolist())]
+            for first in range(0, len(runs), runs_per_step):
+                step = runs[first : first + runs_per_step]
+                blocks = in_parallel(partial(self._cut, indices, seams, block), step)
+                near = self._in_reach(lamps, np.concatenate([run.corners for run in blocks]))
+                in_parallel(partial(self._shade_run, near), blocks)
+                done += step[-1].stop - step[0].start
                 yield done / total
+
+    def _sorted(self, indices: Indices, seams: Seams) -> Indices:
+        order, count = np.empty_like(indices), min(thread_count(), 1 + len(indices) // _RUN, 4)
+        parts = zip(
+            *(np.array_split(whole, count) for whole in (indices, order, seams)), strict=True
+        )
+        in_parallel(lambda part: sort_into(self.surfaces.points, *part), parts)
+        return order
+
+    def _cut(self, indices: Indices, seams: Seams, block: int, run: slice) -> _Blocks:
+        edges = cuts(seams[run], block)
+        return _Blocks(indices[run], edges, block_boxes(self.surfaces.points, indices[run], edges))
+
+    def _in_reach(self, lamps: Indices, corners: Points) -> Indices:
+        every = np.arange(len(corners), dtype=np.int32)
+        return lamps_in_reach(self.rig.tables.lights, self.rig.lamps, lamps, corners, every)
 
     def _culling_pays(self, lamps: Indices, indices: Indices) -> bool:
         """Whether enough lamps miss some of the points to be worth sorting those first."""
         if len(lamps) <= _FEW_LAMPS:
             return False
-        some = self.surfaces.points[indices[:: len(indices) // BLOCK]]
+        some = self.surfaces.points[indices[:: len(indices) // TIGHT_BLOCK]]
         table, owners = self.rig.tables.lights, self.rig.lamps["light"][lamps]
         locations = self.rig.lamps["location"][lamps]
         farthest = np.maximum(some.max(axis=0) - locations, locations - some.min(axis=0))
@@ -130,17 +156,17 @@ class Shading:
         wanted |= lights_surfaces & any(layer != "signal" for layer in self.layers)
         return self.rig.lamps_of(indices[wanted])
 
-    def _shade_run(self, lamps: Indices, indices: Indices) -> None:
+    def _shade_run(self, lamps: Indices, run: _Blocks) -> None:
         lights, points = self.rig.tables.lights, self.surfaces.points
-        lamps = lamps_in_reach(lights, self.rig.lamps, lamps, points, indices)
-        given = (lights, self.rig.lamps, points, self.surfaces.normals, indices)
+        lamps = self._in_reach(lamps, run.corners)
+        given = (lights, self.rig.lamps, points, self.surfaces.normals, *run)
         shade = partial(surfaces.shade, *given, self._view, self._mixes, self.colors)
         if self.visibility is None:
             shade(lamps, surfaces.UNSHADOWED, _NO_RAYS, _NO_VISIBILITY)
             return
         for start in range(0, len(lamps), _LAMPS_PER_SHADOW_PASS):
             batch = lamps[start : start + _LAMPS_PER_SHADOW_PASS]
-            rays = np.empty((2, len(batch) * len(indices)), np.int32)
+            rays = np.empty((2, len(batch) * len(run.indices)), np.int32)
             count = shade(batch, surfaces.LIST_RAYS, rays, _NO_VISIBILITY)
             shares = self.visibility(rays[0, :count], rays[1, :count]) if count else _NO_VISIBILITY
             shade(batch, surfaces.APPLY_RAYS, _NO_RAYS, shares)
@@ -184,8 +210,9 @@ def illuminate(
         lit.normals = np.require(np.broadcast_to(facing, vectors.shape), None, ["C", "W"]).reshape(
             -1, 3
         )
-    colors = Shading(Rig.of(lights), lit, layers, eye, shininess).run()
-    return {layer: colors[i, :, :3].reshape(vectors.shape) for i, layer in enumerate(layers)}
+    shading = Shading(Rig.of(lights), lit, layers, eye, shininess)
+    found = zip(shading.layers, shading.run(), strict=True)
+    return {layer: colors[:, :3].reshape(vectors.shape) for layer, colors in found}
 
 
 def light_at(

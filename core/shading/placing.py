@@ -1,10 +1,12 @@
 """Mesh data from an object's own space into world meters."""
 
+from typing import Any
+
 import numpy as np
 
 from ..lights.fields import LARGEST
 from .compiler import inlined, kernel
-from .culling import Indices, Points, point_at
+from .culling import Indices, Points, set_vector, vector_at
 from .surfaces import Floats
 
 _NEARLY_ONE = np.float32(1 - 1e-5)
@@ -21,17 +23,24 @@ def _times(row: tuple[float, ...], point: tuple[float, ...]) -> float:
     return row[0] * point[0] + row[1] * point[1] + row[2] * point[2] + row[3]
 
 
+@inlined
+def _place(point: tuple[float, ...], rows: tuple[Any, ...], world: Points, i: int) -> bool:
+    x, y, z = _times(rows[0], point), _times(rows[1], point), _times(rows[2], point)
+    set_vector(world, i, x, y, z)
+    return (abs(x) <= LARGEST) & (abs(y) <= LARGEST) & (abs(z) <= LARGEST)
+
+
 @kernel
 def place_points(local: Floats, picks: Indices, matrix: Points, world: Points) -> bool:
     """Transform the picked points, or all if none is picked. False if any is not finite."""
-    first, second, third = _row(matrix, 0), _row(matrix, 1), _row(matrix, 2)
-    finite = True
-    for i in range(len(world)):
-        point = point_at(local, picks[i] if len(picks) else np.int32(i))
-        x, y, z = _times(first, point), _times(second, point), _times(third, point)
-        world[i, 0], world[i, 1], world[i, 2] = x, y, z
-        finite &= (abs(x) <= LARGEST) & (abs(y) <= LARGEST) & (abs(z) <= LARGEST)
-    return finite
+    rows, finite = (_row(matrix, 0), _row(matrix, 1), _row(matrix, 2)), 0
+    if len(picks):
+        for i in range(len(world)):
+            finite += _place(vector_at(local, picks[i]), rows, world, i)
+    else:
+        for i in range(len(world)):
+            finite += _place(vector_at(local, i), rows, world, i)
+    return finite == len(world)
 
 
 @kernel
@@ -51,9 +60,9 @@ def place_normals(normals: Floats, matrix: Points) -> None:
     scale = (-1 if determinant < 0 else 1) / max(largest, 1e-300)
     first, second, third = _row(turn, 0), _row(turn, 1), _row(turn, 2)
     for i in range(len(normals)):
-        normal = normals[i, 0] * scale, normals[i, 1] * scale, normals[i, 2] * scale
-        normals[i, 0], normals[i, 1] = _times(first, normal), _times(second, normal)
-        normals[i, 2] = _times(third, normal)
+        x, y, z = vector_at(normals, i)
+        normal = x * scale, y * scale, z * scale
+        set_vector(normals, i, _times(first, normal), _times(second, normal), _times(third, normal))
 
 
 @kernel
@@ -61,8 +70,9 @@ def may_have_loose_vertices(positions: Floats, normals: Floats) -> bool:
     """Blender gives a vertex without faces the normal that points away from the origin, if any."""
     suspects = 0
     for i in range(len(normals)):
-        x, y, z = positions[i, 0], positions[i, 1], positions[i, 2]
-        outward = x * normals[i, 0] + y * normals[i, 1] + z * normals[i, 2]
+        x, y, z = vector_at(positions, i)
+        normal = vector_at(normals, i)
+        outward = x * normal[0] + y * normal[1] + z * normal[2]
         suspects += outward * abs(outward) > _NEARLY_ONE * (x * x + y * y + z * z)
     return suspects > 0
 

@@ -1,21 +1,40 @@
 """The kernel that adds up many lamps on many points."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from .compiler import compiled, inlined, kernel, private_copy, scratch
-from .culling import Indices, Points, bounds, may_reach, point_at
+from .culling import Indices, Points, may_reach, vector_at
 from .equations import BLOCK, SAMPLES, evaluate, offset_along, seen_color, set_sample
 from .tables import Row, Table, layout
-from .vectorized import ONE, TINY, ZERO, f32, larger, length, power, select, smaller, split
+from .vectorized import (
+    ONE,
+    TINY,
+    ZERO,
+    f32,
+    larger,
+    length,
+    power,
+    quotient,
+    select,
+    smaller,
+    split,
+)
 
 Floats = NDArray[np.float32]
 
 TERMS = ("ambient", "diffuse", "specular", "signal")
 AMBIENT, DIFFUSE, SPECULAR, SIGNAL = range(len(TERMS))
 
+LAYERS = {"light": ("ambient", "diffuse", "specular")} | {term: (term,) for term in TERMS}
+"""The terms that add up to each layer."""
+
 UNSHADOWED, LIST_RAYS, APPLY_RAYS = range(3)
 """Shadows take two passes that meet the same lit pairs of point and lamp in the same order."""
+
+_LANES = 16  # loops over a multiple of this need no slow scalar end
 
 WORKSPACE = layout(
     exact=("f8", (3, BLOCK)),
@@ -26,30 +45,52 @@ WORKSPACE = layout(
     lacks_normal=("f4", BLOCK),
     facing=("f4", BLOCK),
     shadow=("f4", BLOCK),
-    weight=("f4", BLOCK),
-    sums=("f4", (len(TERMS), 3, BLOCK)),
-    mixed=("f4", (3, BLOCK)),
+    highlight=("f4", BLOCK),
+    sums=("f4", (len(LAYERS), 3, BLOCK)),
 )
 VIEW = layout(has_eye="?", eye=("f8", 3), shininess="f4")
 
 
+@inlined
+def _are_consecutive(indices: Indices) -> bool:
+    gaps = np.int32(0)
+    for i in range(len(indices)):
+        gaps |= np.int32(indices[i] - indices[0] - i)
+    return bool(gaps == 0)
+
+
 @compiled
-def _load(work: Row, points: Points, normals: Floats, indices: Indices, view: Row) -> None:
-    """Copy a block into separate x, y and z rows, which is what vector instructions want."""
-    count = len(indices)
-    for i in range(count):
-        work.exact[0, i], work.exact[1, i], work.exact[2, i] = point_at(points, indices[i])
-        x, y, z = point_at(normals, indices[i]) if len(normals) else (ZERO, ZERO, ZERO)
-        work.normal[0, i], work.normal[1, i], work.normal[2, i] = x, y, z
+def _gather(rows: NDArray[Any], vectors: NDArray[Any], indices: Indices, count: int) -> None:
+    """Copy a block into rows of x, y and z, which is what vector instructions want.
+
+    Zeros fill the rows up to `count`, or altogether if there are no vectors.
+    """
+    given = len(indices) if len(vectors) else 0
+    if _are_consecutive(indices):
+        first = indices[0]
+        for i in range(given):
+            rows[0, i], rows[1, i], rows[2, i] = vector_at(vectors, first + i)
+    else:
+        for i in range(given):
+            rows[0, i], rows[1, i], rows[2, i] = vector_at(vectors, indices[i])
+    for axis in range(3):
+        for i in range(given, count):
+            rows[axis, np.uint64(i)] = 0
+
+
+@compiled
+def _spread(work: Row, count: int, layer_count: int, view: Row) -> None:
+    """Work out what does not depend on the lamp."""
+    view = private_copy(view)
     for axis in range(3):
         for i in range(count):
             work.position[axis, i], work.rest[axis, i] = split(work.exact[axis, i])
     for i in range(count):
-        size = length(work.normal[0, i], work.normal[1, i], work.normal[2, i])
-        work.lacks_normal[i] = select(size > ZERO, ZERO, ONE)
-        work.shadow[i] = ONE
-        for axis in range(3):
-            work.normal[axis, i] /= larger(size, TINY)
+        x, y, z = work.normal[0, i], work.normal[1, i], work.normal[2, i]
+        size = length(x, y, z)
+        scale = quotient(ONE, larger(size, TINY))
+        work.normal[0, i], work.normal[1, i], work.normal[2, i] = x * scale, y * scale, z * scale
+        work.lacks_normal[i], work.shadow[i] = select(size > ZERO, ZERO, ONE), ONE
     if view.has_eye:
         for i in range(count):
             x = f32(view.eye[0] - work.exact[0, i])
@@ -57,10 +98,10 @@ def _load(work: Row, points: Points, normals: Floats, indices: Indices, view: Ro
             z = f32(view.eye[2] - work.exact[2, i])
             size = larger(length(x, y, z), TINY)
             work.to_eye[0, i], work.to_eye[1, i], work.to_eye[2, i] = x / size, y / size, z / size
-    for term in range(len(TERMS)):
+    for layer in range(layer_count):
         for channel in range(3):
-            for i in range(BLOCK):
-                work.sums[term, channel, i] = ZERO
+            for i in range(count):
+                work.sums[layer, channel, i] = ZERO
 
 
 @inlined
@@ -72,21 +113,31 @@ def _offset(light: Row, lamp: Row, work: Row, i: int) -> tuple[f32, f32, f32]:
     )
 
 
+@inlined
+def _face_point(light: Row, lamp: Row, work: Row, samples: Row, i: int) -> tuple[f32, f32, f32]:
+    x, y, z = _offset(light, lamp, work, i)
+    samples.d[i] = d = length(x, y, z)
+    toward = -(x * work.normal[0, i] + y * work.normal[1, i] + z * work.normal[2, i])
+    work.facing[i] = quotient(larger(toward + work.lacks_normal[i] * d, ZERO), larger(d, TINY))
+    return x, y, z
+
+
 @compiled
 def _face(light: Row, lamp: Row, work: Row, samples: Row, count: int) -> None:
     """The samples of a block for one lamp, and max(0, n·l). At the lamp itself that is 0."""
     light, lamp = private_copy(light), private_copy(lamp)
-    for i in range(count):
-        x, y, z = _offset(light, lamp, work, i)
-        d = length(x, y, z)
-        toward = -(x * work.normal[0, i] + y * work.normal[1, i] + z * work.normal[2, i])
-        work.facing[i] = larger(toward + work.lacks_normal[i] * d, ZERO) / larger(d, TINY)
-        set_sample(samples, i, lamp, x, y, z)
+    if light.is_aimed:
+        for i in range(count):
+            x, y, z = _face_point(light, lamp, work, samples, i)
+            set_sample(samples, i, lamp, x, y, z)
+    else:
+        for i in range(count):
+            _face_point(light, lamp, work, samples, i)
 
 
 @compiled
 def _highlight(light: Row, lamp: Row, work: Row, samples: Row, count: int, shininess: f32) -> None:
-    """Blinn's term as the block's weights. A point without a normal faces the lamp."""
+    """Blinn's term. A point without a normal faces the lamp."""
     light, lamp = private_copy(light), private_copy(lamp)
     for i in range(count):
         x, y, z = _offset(light, lamp, work, i)
@@ -99,60 +150,64 @@ def _highlight(light: Row, lamp: Row, work: Row, samples: Row, count: int, shini
             + hz * (work.normal[2, i] + work.lacks_normal[i] * z)
         ) / larger(length(hx, hy, hz), TINY)
         highlight = power(smaller(alignment, ONE), shininess) * samples.primary[i] * work.shadow[i]
-        work.weight[i] = select(work.facing[i] > ZERO, highlight, ZERO)
+        work.highlight[i] = select(work.facing[i] > ZERO, highlight, ZERO)
 
 
 @inlined
-def _add(work: Row, term: int, i: int, color: Floats, weight: f32) -> None:
-    red, green, blue = color[0], color[1], color[2]
-    work.sums[term, 0, i] += weight * red
-    work.sums[term, 1, i] += weight * green
-    work.sums[term, 2, i] += weight * blue
+def _scaled(color: Floats, share: f32) -> tuple[f32, f32, f32]:
+    return color[0] * share, color[1] * share, color[2] * share
+
+
+@inlined
+def _add(work: Row, layer: int, i: int, color: tuple[f32, f32, f32], weight: f32) -> None:
+    row = np.uint64(layer)
+    work.sums[row, 0, i] += weight * color[0]
+    work.sums[row, 1, i] += weight * color[1]
+    work.sums[row, 2, i] += weight * color[2]
 
 
 @compiled
-def _add_source(light: Row, lamp: Row, work: Row, samples: Row, count: int, view: Row) -> None:
-    light = private_copy(light)
-    if light.ambient_color[0] + light.ambient_color[1] + light.ambient_color[2] > ZERO:
+def _add_source(light: Row, work: Row, samples: Row, count: int, layer: int, mix: Floats) -> None:
+    color = _scaled(light.ambient_color, mix[AMBIENT])
+    if color[0] + color[1] + color[2] > ZERO:
         for i in range(count):
-            _add(work, AMBIENT, i, light.ambient_color, samples.primary[i])
-    for i in range(count):
-        weight = samples.primary[i] * work.facing[i] * work.shadow[i]
-        _add(work, DIFFUSE, i, light.diffuse_color, weight)
-    if view.has_eye:
-        _highlight(light, lamp, work, samples, count, view.shininess)
+            _add(work, layer, i, color, samples.primary[i])
+    if mix[DIFFUSE]:
+        color = _scaled(light.diffuse_color, mix[DIFFUSE])
         for i in range(count):
-            _add(work, SPECULAR, i, light.specular_color, work.weight[i])
+            _add(work, layer, i, color, samples.primary[i] * work.facing[i] * work.shadow[i])
+    if mix[SPECULAR]:
+        color = _scaled(light.specular_color, mix[SPECULAR])
+        for i in range(count):
+            _add(work, layer, i, color, work.highlight[i])
 
 
 @compiled
-def _add_point(light: Row, work: Row, samples: Row, count: int) -> None:
+def _add_point(light: Row, work: Row, samples: Row, count: int, layer: int, mix: Floats) -> None:
     light = private_copy(light)
-    illuminates = select(light.illuminates, ONE, ZERO)
+    signal, diffuse = mix[SIGNAL], select(light.illuminates, mix[DIFFUSE], ZERO)
     for channel in range(3):
         for i in range(count):
-            seen = seen_color(light, samples, i, channel)
-            work.sums[SIGNAL, channel, i] += seen
-            work.sums[DIFFUSE, channel, i] += seen * work.facing[i] * work.shadow[i] * illuminates
+            share = signal + diffuse * work.facing[i] * work.shadow[i]
+            work.sums[layer, channel, i] += seen_color(light, samples, i, channel) * share
 
 
 @compiled
-def _store(work: Row, indices: Indices, mixes: Floats, layers: Floats) -> None:
-    """Add to each layer its mix of the terms."""
+def _add_lamp(light: Row, work: Row, samples: Row, count: int, mixes: Floats) -> None:
+    for layer in range(len(mixes)):
+        if light.is_point:
+            _add_point(light, work, samples, count, layer, mixes[layer])
+        else:
+            _add_source(light, work, samples, count, layer, mixes[layer])
+
+
+@compiled
+def _store(work: Row, indices: Indices, layers: Floats) -> None:
     for layer in range(len(layers)):
-        ambient, diffuse = mixes[layer, AMBIENT], mixes[layer, DIFFUSE]
-        specular, signal = mixes[layer, SPECULAR], mixes[layer, SIGNAL]
-        for channel in range(3):
-            for i in range(len(indices)):
-                work.mixed[channel, i] = (
-                    ambient * work.sums[AMBIENT, channel, i]
-                    + diffuse * work.sums[DIFFUSE, channel, i]
-                    + specular * work.sums[SPECULAR, channel, i]
-                    + signal * work.sums[SIGNAL, channel, i]
-                )
+        colors, sums = layers[layer].flat, work.sums[layer]
         for i in range(len(indices)):
             for channel in range(3):
-                layers[layer, np.uint32(indices[i]), channel] += work.mixed[channel, i]
+                colors[np.uint64(4 * indices[i] + channel)] += sums[channel, i]
 
 
 @kernel
@@ -162,6 +217,8 @@ def shade(
     points: Points,
     normals: Floats,
     indices: Indices,
+    edges: Indices,
+    corners: Points,
     views: Table,
     mixes: Floats,
     layers: Floats,
@@ -172,26 +229,31 @@ def shade(
 ) -> int:
     """Add the candidate lamps to `layers` at `indices`. Returns the number of shadow rays.
 
+    `mixes` holds each layer's share of each term, with none of the specular one without an eye.
+    `edges` cut the indices into blocks, which have the boxes in `corners`.
     `LIST_RAYS` adds nothing, and writes the point of each ray to `rays[0]` and its lamp to
     `rays[1]`. `APPLY_RAYS` scales the direct light by the `visibility` of those rays.
     """
     work, samples, view = scratch(WORKSPACE), scratch(SAMPLES), views[0]
     ray = 0
-    for start in range(0, len(indices), BLOCK):
-        block = indices[start : start + BLOCK]
-        box, count, loaded = bounds(points, block), len(block), False
+    for number in range(len(edges) - 1):
+        block = indices[edges[number] : edges[number + 1]]
+        box = vector_at(corners, 2 * number) + vector_at(corners, 2 * number + 1)
+        count, loaded = -(-len(block) // _LANES) * _LANES, False
         for candidate in candidates:
             lamp = lamps[candidate]
             light = lights[lamp.light]
             if not may_reach(light, lamp, box):
                 continue
             if not loaded:
-                _load(work, points, normals, block, view)
+                _gather(work.exact, points, block, count)
+                _gather(work.normal, normals, block, count)
+                _spread(work, count, len(layers), view)
                 loaded = True
             _face(light, lamp, work, samples, count)
             evaluate(light, samples, count)
             if shadow_pass != UNSHADOWED and (light.illuminates or not light.is_point):
-                for i in range(count):
+                for i in range(len(block)):
                     if work.facing[i] * (samples.primary[i] + samples.secondary[i]) > ZERO:
                         if shadow_pass == LIST_RAYS:
                             rays[0, ray], rays[1, ray] = block[i], candidate
@@ -200,10 +262,9 @@ def shade(
                         ray += 1
             if shadow_pass == LIST_RAYS:
                 continue
-            if light.is_point:
-                _add_point(light, work, samples, count)
-            else:
-                _add_source(light, lamp, work, samples, count, view)
+            if view.has_eye and not light.is_point:
+                _highlight(light, lamp, work, samples, count, view.shininess)
+            _add_lamp(light, work, samples, count, mixes)
         if loaded and shadow_pass != LIST_RAYS:
-            _store(work, block, mixes, layers)
+            _store(work, block, layers)
     return ray

@@ -57,6 +57,7 @@ LIGHT = layout(
     cone_sine="f8",
     is_point="?",
     is_parallel="?",
+    is_aimed="?",
     **_columns(LIGHT_CLASSES.values(), "f4"),
 )
 BEHAVIOR = layout(class_number="i4", **_columns(BEHAVIOR_CLASSES.values(), "f8"))
@@ -102,6 +103,7 @@ def _model_table(lights: Sequence[Light]) -> Table:
     for column, family in (("is_point", LightPoint), ("is_parallel", Infinite)):
         members = np.array([issubclass(member, family) for member in LIGHT_CLASSES.values()])
         table[column] = members[table["class_number"]]
+    table["is_aimed"] = [light.IS_AIMED for light in lights]
     return table
 
 

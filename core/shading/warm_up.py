@@ -4,8 +4,8 @@ import numpy as np
 
 from ..lights import Flashing, Positional
 from . import placing
-from .culling import spatial_order
 from .illumination import light_at
+from .ordering import spatial_order
 from .rig import Rig
 
 

@@ -11,7 +11,7 @@ import pytest
 from drm_lights import InputError, LightString, Positional, Rig, Source, illuminate, light_at
 from drm_lights.core.lights import LIGHT_CLASSES
 from drm_lights.core.shading import Shading, Surfaces
-from drm_lights.core.shading.culling import spatial_order
+from drm_lights.core.shading.ordering import spatial_order
 from support.lights import random_light, random_lights
 from support.reference import reference
 
@@ -172,6 +172,7 @@ logging.basicConfig(level="INFO")
 light_at([light_class() for light_class in LIGHT_CLASSES.values()], (0, 0, 0))
 loops = [getattr(equations, name) for name in LIGHT_CLASSES]
 loops += [surfaces._face, surfaces._highlight, surfaces._add_source, surfaces._add_point]
+loops += [equations.even_spot, surfaces._spread]
 for loop in loops:
     for code in loop.inspect_llvm().values():
         print(loop.__name__, bool(re.search(r"store <\\d+ x float>", code)))
@@ -186,6 +187,6 @@ def test_inner_loops_are_vectorized_and_compiled_only_once(tmp_path):
         )
         for _ in range(2)
     )
-    assert re.findall("True|False", first.stdout) == ["True"] * (len(LIGHT_CLASSES) + 4), first
+    assert re.findall("True|False", first.stdout) == ["True"] * (len(LIGHT_CLASSES) + 6), first
     assert "Compiling" in first.stderr
     assert (second.returncode, second.stderr) == (0, "")
