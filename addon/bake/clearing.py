@@ -1,12 +1,12 @@
 """Taking out what bakes put into a scene."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Set
 
 import bpy
 from bpy.types import ID, Mesh, Object, Scene
 
-from . import last_modifier, layers
-from .stand_ins import generated_objects, is_muted, release_the_rest
+from . import last_modifier, layers, muting
+from .stand_ins import generated_objects, needs_anchor, release_the_rest
 from .targets import is_foreign
 
 
@@ -17,49 +17,49 @@ def clear(scene: Scene, owners: Collection[Object] | None = None) -> int:
     chosen = {generated.get(obj, obj) for obj in chosen if not is_foreign(obj)}
     release_the_rest(scene, generated)
     stand_ins = {obj: owner for obj, owner in generated.items() if owner in chosen}
-    cleared, holders = set(stand_ins.values()), []
+    chosen -= stand_ins.keys()
+    muted = set(filter(muting.is_muted, chosen))
+    cleared = muted.union(stand_ins.values())
+    # Deleting comes first, as it takes the longer the more changes Blender has yet to draw.
+    hand_over(stand_ins)
+    discard(stand_ins, holders_of(chosen))
+    for obj in muted:
+        muting.unmute(obj)
+    muting.hide_templates(())
     for obj in chosen:
-        if is_muted(obj):
-            cleared.add(obj)
-            holders += unmute(obj)
         if obj.type == "MESH" and not is_foreign(obj.data):
             if names := layers.baked_names(obj.data):
                 cleared.add(obj)
                 layers.remove(obj.data, names)
             _restore_active_color(obj)
-    unused = [mesh for obj in cleared if (mesh := _share_again(obj))]
-    discard_unused(discard_objects(stand_ins, holders).union(unused))
+    spare = {mesh for obj in chosen & cleared if (mesh := _share_again(obj))}
+    remove_unused([*spare, *last_modifier.node_groups()])
     if owners is None:
         scene.drm_bake.records.clear()
     return len(cleared)
 
 
-def unmute(obj: Object) -> list[Object]:
-    """Give an object back its own geometry. Returns the holder of its colors, to discard."""
-    if obj.drm_bake.muted_instancer:
-        obj.drm_bake.muted_instancer, obj.instance_type = False, "COLLECTION"
-    for modifier in last_modifier.find(obj):
-        obj.modifiers.remove(modifier)
-    if colors := obj.drm_bake.colors:
-        obj.drm_bake.colors = None
-    return [colors] if colors else []
+def holders_of(owners: Set[Object]) -> set[Object]:
+    """The holders of colors that no other object has. A duplicate shares its original's."""
+    if holders := {obj.drm_bake.colors for obj in owners} - {None}:
+        holders -= {obj.drm_bake.colors for obj in bpy.data.objects if obj not in owners}
+    return holders
 
 
-def discard_objects(stand_ins: Mapping[Object, Object], holders: Iterable[Object]) -> set[Mesh]:
-    """Delete generated objects in one go, as each call scans the file. Returns their meshes."""
-    if doomed := set(holders):
-        # A duplicate of a baked object shares the holder of its colors.
-        doomed -= {obj.drm_bake.colors for obj in bpy.data.objects}
+def discard(
+    stand_ins: Mapping[Object, Object], holders: Iterable[Object], meshes: Iterable[Mesh] = ()
+) -> None:
+    """Delete generated objects in one go, as each call scans the file, and then their meshes."""
     if stand_ins:
-        _hand_over(stand_ins)
-        doomed.update(stand_ins)
-    meshes = {obj.data for obj in doomed if isinstance(obj.data, Mesh)}
+        _pass_selection(stand_ins)
+    doomed = {*stand_ins, *holders}
+    meshes = {*meshes, *(obj.data for obj in doomed if obj.type == "MESH")}
     remove_blocks(doomed)
-    return meshes
+    remove_unused(meshes)
 
 
-def discard_unused(meshes: Iterable[Mesh]) -> None:
-    remove_blocks([block for block in (*meshes, *last_modifier.node_groups()) if not block.users])
+def remove_unused(blocks: Iterable[ID]) -> None:
+    remove_blocks([block for block in blocks if not block.users])
 
 
 def remove_blocks(blocks: Collection[ID]) -> None:
@@ -67,14 +67,14 @@ def remove_blocks(blocks: Collection[ID]) -> None:
         bpy.data.batch_remove(blocks)
 
 
-def _hand_over(stand_ins: Mapping[Object, Object]) -> None:
-    """Give the owners what the user did with their stand-ins: children, scopes and selection."""
-    for obj in bpy.data.objects:
+def hand_over(stand_ins: Mapping[Object, Object]) -> None:
+    """Give the owners the children and the scopes that the user gave to their stand-ins."""
+    for obj in bpy.data.objects if stand_ins else ():
         if obj in stand_ins:
             continue
         if obj.parent in stand_ins:
             owner, world = stand_ins[obj.parent], obj.matrix_world.copy()
-            if owner in stand_ins or owner.type == "CURVE":  # which would move it onto its path
+            if owner in stand_ins or needs_anchor(owner):
                 obj.parent, obj.matrix_basis = None, world
             else:
                 before = obj.parent.matrix_world @ obj.matrix_parent_inverse
@@ -83,6 +83,9 @@ def _hand_over(stand_ins: Mapping[Object, Object]) -> None:
         for aggregate in obj.drm_light.attached_to:
             if aggregate.object in stand_ins:
                 aggregate.object = stand_ins[aggregate.object]
+
+
+def _pass_selection(stand_ins: Mapping[Object, Object]) -> None:
     objects = bpy.context.view_layer.objects
     present = set(objects)
     for owner in present.intersection(map(stand_ins.get, objects.selected)):

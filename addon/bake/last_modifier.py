@@ -1,7 +1,7 @@
 """The Geometry Nodes modifier that a bake puts last, where modifiers make the mesh that is shown.
 
 It stores colors that are kept aside on a copy of the evaluated mesh, and drops the geometry
-that generated objects stand in for.
+that generated objects stand in for. Surfaces take no nodes: theirs is a Build that never starts.
 """
 
 import json
@@ -18,7 +18,10 @@ NAME = "DRM Bake"
 EVERYTHING, MESH, NOTHING = "everything", "mesh", "nothing"
 """What the modifier lets through."""
 
+OBJECT_TYPES = ("MESH", "CURVE", "FONT", "CURVES", "POINTCLOUD", "SURFACE")
+
 _SIGNATURE = "drm_bake"
+_LAST_FRAME = 1_048_574
 _COUNTS = {"POINT": "Point Count", "CORNER": "Face Corner Count"}
 
 
@@ -26,18 +29,22 @@ def find(obj: Object) -> list[Modifier]:
     return [
         modifier
         for modifier in obj.modifiers
-        if modifier.type == "NODES" and modifier.node_group and _SIGNATURE in modifier.node_group
+        if (modifier.type == "NODES" and _SIGNATURE in (modifier.node_group or ()))
+        or (modifier.type == "BUILD" and modifier.frame_start == _LAST_FRAME)
     ]
 
 
 def add(obj: Object, colors: Object | None, keep: str) -> None:
+    modifier: Any = obj.modifiers.new(NAME, "BUILD" if obj.type == "SURFACE" else "NODES")
+    modifier.show_in_editmode = False
+    modifier.use_pin_to_last = True
+    if modifier.type == "BUILD":
+        modifier.frame_start = _LAST_FRAME
+        return
     stored = (
         [colors.data.attributes[name] for name in layers.baked_names(colors.data)] if colors else []
     )
-    modifier: Any = obj.modifiers.new(NAME, "NODES")
     modifier.node_group = _node_group([(a.name, a.domain, a.data_type) for a in stored], keep)
-    modifier.show_in_editmode = False
-    modifier.use_pin_to_last = True
     socket = modifier.node_group.interface.items_tree["Colors"].identifier
     if hasattr(modifier, "properties"):  # Blender 5.2 and later
         getattr(modifier.properties.inputs, socket).value = colors

@@ -85,6 +85,7 @@ def digest_of_the_rest(mesh: Mesh) -> tuple[Any, ...]:
     return (
         attributes,
         list(mesh.materials),
+        mesh.shape_keys,
         zlib.crc32(arrays.face_sizes(mesh)),
         zlib.crc32(shading),
     )

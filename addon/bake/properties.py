@@ -32,7 +32,10 @@ class DRM_ObjectBake(PropertyGroup):
         description="On a generated object, the instance that it replaces"
     )
     vertex_count: IntProperty(description="On a generated object, the vertices that it was given")
+    seal: IntProperty(description="On a generated object, a digest of how it was made")
     muted_instancer: BoolProperty(description="Generated objects replace its collection instance")
+    switched: StringProperty(description="As JSON, what other settings were before it was muted")
+    hidden_template: BoolProperty(description="Hidden from render while its instancer is muted")
     colors: PointerProperty(
         type=bpy.types.Object, description="Holds the colors that its last modifier stores"
     )

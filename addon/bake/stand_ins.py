@@ -4,29 +4,21 @@ The user's object stays, muted, as the parent of what replaces it.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import Any
+from itertools import compress
 
 import bpy
 import numpy as np
-from bpy.types import Collection, Mesh, Object, Scene
+from bpy.types import Object, Scene
 from mathutils import Matrix
 
-from ...core.lights import Light
 from ..scene import arrays
-from ..scene.carriers import new_carrier
-from ..scene.native import is_native
-from ..scene.survey import Placement, Survey
-from ..scene.visibility import set_until_exit
-from ..scene.writing import link_aggregates
-from . import last_modifier
+from .muting import COPIES_CHILDREN, copies_children, is_muted, unmute_until_exit
 
-_RAY_SWITCHES = [
-    f"visible_{ray}"
-    for ray in ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
-]
+ANCHOR = "origin"
+"""The label of the empty that stand-ins hang from where their owner `needs_anchor`."""
 
 
 def generated_objects(scene: Scene) -> dict[Object, Object]:
@@ -62,99 +54,24 @@ def release_the_rest(scene: Scene, generated: Mapping[Object, Object]) -> None:
             obj.drm_bake.stands_in_for = ""
 
 
-def is_muted(obj: Object) -> bool:
-    return bool(obj.drm_bake.muted_instancer or last_modifier.find(obj))
-
-
 @contextmanager
 def unmuted(scene: Scene) -> Iterator[None]:
     """Let the user's objects give their own geometry and instances for a while."""
     with ExitStack() as stack:
-        for obj in scene.objects:
-            if obj.instance_collection and obj.drm_bake.muted_instancer:
-                set_until_exit(stack, obj, "instance_type", "COLLECTION")
-            elif obj.data and obj.modifiers:
-                for modifier in last_modifier.find(obj):
-                    set_until_exit(stack, modifier, "show_viewport", False)
-                    set_until_exit(stack, modifier, "show_render", False)
+        unmute_until_exit(stack, scene)
+        for obj in [obj for obj in scene.objects if obj.parent]:
+            if obj.parent.instance_type in COPIES_CHILDREN and obj.drm_bake.stands_in_for == ANCHOR:
+                stack.callback(hang, obj, obj.parent, Matrix())
+                obj.parent = None
         yield
 
 
-def generate(
-    survey: Survey,
-    placements: Sequence[Placement],
-    meshes: Mapping[Placement, Mesh],
-    lights: Mapping[Placement, Light],
-    owner: Object,
-    collections: Sequence[Collection],
-) -> list[Object]:
-    """Objects for the instances of one owner, in the same hierarchy, so that scopes stay.
-
-    Returns those with a mesh.
-    """
-    anchor = _anchor(owner, collections)
-    objects = {p.name: _stand_in(p, meshes.get(p), owner, collections) for p in placements}
-    matrices = {placement.name: placement.matrix for placement in placements}
-    carriers = []
-    for placement in placements:
-        obj, parent = objects[placement.name], survey.parents[placement.name]
-        outer = matrices.get(parent, survey.matrices[placement.owner])
-        _hang(obj, objects.get(parent, anchor), outer.inverted_safe() @ placement.matrix)
-        if placement in lights:
-            light = lights[placement].replace(name=f"{obj.name}/Light")
-            carriers.append(carrier := new_carrier(light, collections[0], survey.unit))
-            _enlist(carrier, f"{label(placement)}/light", collections[1:])
-            _hang(carrier, obj, placement.matrix.inverted_safe() @ carrier.matrix_basis)
-            carrier.matrix_basis = Matrix()
-    link_aggregates(carriers, objects | {owner.name_full: owner})
-    return [objects[placement.name] for placement in meshes]
+def needs_anchor(owner: Object) -> bool:
+    """A curve would move its own children onto its path, and some instancers would copy them."""
+    return owner.type == "CURVE" or copies_children(owner)
 
 
-def _stand_in(
-    placement: Placement, mesh: Mesh | None, owner: Object, collections: Sequence[Collection]
-) -> Object:
-    source = placement.source
-    native_light = source.data if placement.is_object and is_native(source) else None
-    name = f"{owner.name}/{'Baked' if source == owner else source.name}"
-    obj = _generated(name, mesh or native_light, label(placement), collections)
-    if mesh:
-        obj.drm_bake.vertex_count = len(mesh.vertices)
-        for switch in _RAY_SWITCHES:
-            if not (getattr(source, switch) and getattr(owner, switch)):
-                setattr(obj, switch, False)
-    if placement.is_object:
-        for key, value in source.items():  # exporters pass custom properties on to games
-            if not key.startswith("drm_"):
-                obj[key] = value
-    return obj
-
-
-def _anchor(owner: Object, collections: Sequence[Collection]) -> Object:
-    """What stand-ins hang from. A curve would move its own children onto its path."""
-    if owner.type != "CURVE":
-        return owner
-    anchor = _generated(f"{owner.name}/Origin", None, "origin", collections)
-    _hang(anchor, owner, Matrix())
-    anchor.constraints.new("COPY_TRANSFORMS").target = owner
-    return anchor
-
-
-def _generated(
-    name: str, data: Any, stands_in_for: str, collections: Sequence[Collection]
-) -> Object:
-    obj = bpy.data.objects.new(name, data)
-    obj.empty_display_size = 0.01
-    _enlist(obj, stands_in_for, collections)
-    return obj
-
-
-def _enlist(obj: Object, stands_in_for: str, collections: Sequence[Collection]) -> None:
-    obj.drm_bake.stands_in_for = stands_in_for
-    for collection in collections:
-        collection.objects.link(obj)
-
-
-def _hang(obj: Object, parent: Object, offset: Matrix) -> None:
+def hang(obj: Object, parent: Object, offset: Matrix) -> None:
     """Unlike location, rotation and scale, the parent inverse can hold the shear of instances."""
     offset[3][0] = -0.0  # so that even a null offset is told from none: see `_parent_was_deleted`
     obj.parent, obj.matrix_parent_inverse = parent, offset
@@ -172,20 +89,13 @@ def _has_grown(obj: Object) -> bool:
 
 def _labeled() -> set[Object]:
     """What bakes made, and duplicates of it, less what was both cut loose and moved."""
-    objects = bpy.data.objects
-    moved = arrays.read(objects, "location", 3).any(axis=1).tolist()
-    return {
-        obj
-        for obj, is_moved in zip(objects, moved, strict=True)
-        if (not is_moved or obj.parent) and obj.drm_bake.stands_in_for
-    }
+    objects = bpy.data.objects.values()
+    x, y, z = arrays.read(bpy.data.objects, "location", 3).reshape(-1, 3).T != 0
+    unmoved = compress(objects, (~(x | y | z)).tolist())
+    candidates = {*unmoved, *(obj for obj in objects if obj.parent)}
+    return {obj for obj in candidates if obj.drm_bake.stands_in_for}
 
 
 def _instancers() -> set[Object]:
     instances = bpy.context.evaluated_depsgraph_get().object_instances
     return {instance.parent.original for instance in instances if instance.is_instance}
-
-
-def label(placement: Placement) -> str:
-    """Tells the instances of one owner apart from bake to bake."""
-    return ".".join(map(str, placement.path))

@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from contextlib import ExitStack
 from functools import cache, cached_property
-from typing import cast
+from typing import Any
 
 import bpy
 from bpy.types import Collection, Mesh, Object
@@ -15,10 +16,19 @@ from ...core.lights import Light
 from ..scene.arrays import Floats
 from ..scene.survey import Placement, Survey
 from ..scene.visibility import collections_of_each
-from . import clearing, last_modifier, layers, stand_ins
+from . import clearing, last_modifier, layers, muting
+from .generating import Generator, labeled
+from .stand_ins import release_the_rest
 from .targets import Home, Target, is_foreign
 
 _TINTED = ("light", "ambient", "diffuse")
+
+
+def prepare_meshes(
+    cleanup: ExitStack, targets: list[Target], generated: Mapping[Object, Object]
+) -> None:
+    if templates := keep_templates(targets):
+        cleanup.callback(bpy.data.batch_remove, templates)
 
 
 def keep_templates(targets: list[Target]) -> list[Mesh]:
@@ -54,15 +64,17 @@ class Storing:
         options: BakeOptions,
         report: BakeReport,
     ) -> None:
-        self.survey, self.lights, self.colors = survey, lights, colors
-        self.options, self.report = options, report
+        self.survey, self.colors, self.options, self.report = survey, colors, options, report
         self.names = options.attribute_names()
-        self.unlit = {name for layer, name in self.names.items() if layer not in colors}
-        self.shown = self.names[next(iter(colors))]
-        self.mesh_users = Counter(obj.data for obj in bpy.data.objects if obj.type == "MESH")
-        self.made: list[Object] = []
-        self.earlier: dict[tuple[Object, str], Mesh] = {}
-        self.digest = cache(layers.digest_of_the_rest)
+        self._unlit = {name for layer, name in self.names.items() if layer not in colors}
+        self._shown = self.names[next(iter(colors))]
+        self._generator = Generator(survey, lights)
+        self._earlier: dict[Object, dict[str, Object]] = defaultdict(dict)
+        """For each owner, its stand-ins by label."""
+        self._free_holders: set[Object] = set()
+        self._replaced_meshes: set[Mesh] = set()
+        self._instancers_of_children: set[Object] = set()
+        self._template_digest = cache(layers.digest_of_the_rest)
 
     def store(
         self, targets: list[Target], generated: Mapping[Object, Object], renewed: set[Object]
@@ -74,31 +86,49 @@ class Storing:
         for placement in self.survey.placements:
             if placement.path:
                 instances[placement.owner].append(placement)
-        stand_ins.release_the_rest(self.survey.scene, generated)
+        release_the_rest(self.survey.scene, generated)
         old = {obj: owner for obj, owner in generated.items() if owner in renewed}
-        holders = [(holder, owner) for owner in renewed for holder in clearing.unmute(owner)]
-        self.earlier = {
-            (owner, obj.drm_bake.stands_in_for): obj.data
-            for obj, owner in (*old.items(), *holders)
-            if obj.type == "MESH"
-        }
-        meshes = clearing.discard_objects(old, (holder for holder, _ in holders))
+        for obj, owner in old.items():
+            self._earlier[owner][obj.drm_bake.stands_in_for] = obj
+        clearing.hand_over(old)
+        muted = set(filter(muting.is_muted, renewed))
+        holders = {owner: owner.drm_bake.colors for owner in muted}
+        self._free_holders = clearing.holders_of(muted)
+        for owner in muted:
+            muting.unmute(owner)
+
         for owner, own_targets in by_owner.items():
-            self._store_owner(owner, own_targets, instances[owner])
-        clearing.discard_unused(meshes)
-        for obj in self.made:  # only now are the names of the earlier meshes free
-            if obj.data.name != obj.name:
-                obj.data.name = obj.name
+            self._store_owner(owner, own_targets, instances.get(owner, []), holders.get(owner))
+        muting.hide_templates(self._instancers_of_children)
+        in_use = self._generator.in_use
+        clearing.discard(
+            {obj: old[obj] for obj in old.keys() - in_use},
+            self._free_holders,
+            self._replaced_meshes,
+        )
+        clearing.remove_unused(last_modifier.node_groups())
 
     @cached_property
-    def collections(self) -> dict[Object, set[Collection]]:
+    def _collections(self) -> dict[Object, set[Collection]]:
         return collections_of_each()
 
+    @cached_property
+    def _mesh_users(self) -> Counter[Mesh]:
+        return Counter(obj.data for obj in bpy.data.objects if obj.type == "MESH")
+
+    def _is_shared(self, mesh: Mesh) -> bool:
+        return mesh.users > 1 and self._mesh_users[mesh] > 1
+
     def _store_owner(
-        self, owner: Object, targets: list[Target], instances: list[Placement]
+        self,
+        owner: Object,
+        targets: list[Target],
+        instances: list[Placement],
+        old_holder: Object | None,
     ) -> None:
         self.report.baked.append(owner.name_full)
-        collections = list(self.collections[owner]) if instances else []
+        collections = list(self._collections[owner]) if instances else []
+        earlier, labels = self._earlier.get(owner, {}), labeled(instances) if instances else {}
         if is_foreign(owner):
             owner = owner.make_local(clear_liboverride=True)
             self.report.made_local.append(owner.name)
@@ -108,53 +138,67 @@ class Storing:
             if target.home is Home.OWN_MESH:
                 self._write(self._own_mesh(owner), target)
             elif target.home is Home.LAST_MODIFIER:
-                holder = bpy.data.objects.new(f".{owner.name} colors", self._regenerated(target))
-                self.made.append(holder)
-                self._show(base := self._local_mesh(owner))
-                if self.mesh_users[base] <= 1:
-                    self._remove_unlit(base)
+                holder = self._holder(owner, target, old_holder)
             else:
-                meshes[target.placement] = self._regenerated(target)
+                stand_in = earlier.get(labels[target.placement])
+                meshes[target.placement] = self._regenerated(target, stand_in)
 
-        if meshes and owner.instance_type == "COLLECTION":
-            owner.drm_bake.muted_instancer, owner.instance_type = True, "NONE"
-        elif meshes or holder:
-            muted = last_modifier.MESH if owner.type == "MESH" else last_modifier.NOTHING
-            last_modifier.add(owner, holder, muted if meshes else last_modifier.EVERYTHING)
-            self.report.generated.append(f"a last modifier on {owner.name}")
         if meshes:
-            made = stand_ins.generate(
-                self.survey, instances, meshes, self.lights, owner, collections
-            )
-            self.made += made
+            if owner.type == "META":  # which is muted through its data
+                self._local_data(owner)
+            if owner.instance_type in muting.COPIES_CHILDREN:
+                self._instancers_of_children.add(owner)
+            muting.mute(owner, holder)
+            made = self._generator.generate(owner, labels, meshes, collections, earlier)
             self.report.generated += [obj.name for obj in made]
+        elif holder:
+            last_modifier.add(owner, holder, last_modifier.EVERYTHING)
+            self.report.generated.append(f"a last modifier on {owner.name}")
 
-    def _local_mesh(self, obj: Object) -> Mesh:
-        if is_foreign(obj.data):
-            self.mesh_users[obj.data] -= 1
-            obj.data = obj.data.copy().make_local(clear_liboverride=True)
+    def _local_data(self, obj: Object) -> Any:
+        if is_foreign(data := obj.data):
+            self._mesh_users[data] -= 1
+            obj.data = data = data.copy().make_local(clear_liboverride=True)
             if obj.name not in self.report.made_local[-1:]:
                 self.report.made_local.append(obj.name)
-        return cast(Mesh, obj.data)
+        return data
 
     def _own_mesh(self, obj: Object) -> Mesh:
-        shared = self._local_mesh(obj)
-        if self.mesh_users[shared] > 1:
-            self.mesh_users[shared] -= 1
-            obj.data = shared.copy()
-            obj.data.drm_bake.copied_from = shared.drm_bake.copied_from or shared.name
+        mesh: Mesh = self._local_data(obj)
+        if self._is_shared(shared := mesh):
+            self._mesh_users[shared] -= 1
+            obj.data = mesh = shared.copy()
+            mesh.drm_bake.copied_from = shared.drm_bake.copied_from or shared.name
             self.report.made_single_user.append(obj.name)
-        return cast(Mesh, obj.data)
+        return mesh
 
-    def _regenerated(self, target: Target) -> Mesh:
+    def _holder(self, owner: Object, target: Target, old: Object | None) -> Object:
+        """The object, in no scene, from which the last modifier takes the colors."""
+        self._show(base := self._local_data(owner))
+        if not self._is_shared(base):
+            self._remove_unlit(base)
+        if old not in self._free_holders:
+            mesh = self._regenerated(target, old, may_reuse=False)
+            return bpy.data.objects.new(f".{owner.name} colors", mesh)
+        self._free_holders.remove(old)
+        if (mesh := self._regenerated(target, old)) != old.data:
+            old.data = mesh
+        return old
+
+    def _regenerated(self, target: Target, old: Object | None, may_reuse: bool = True) -> Mesh:
         """A generated mesh with the target's colors, and with those of other light sets."""
-        template, placement = target.template, target.placement
-        mesh = earlier = self.earlier.get((placement.owner, stand_ins.label(placement)))
-        # Deleting a mesh costs Blender a look at every object, so an unchanged one is kept.
-        if earlier is None or earlier.users or self.digest(earlier) != self.digest(template):
+        template = target.template
+        mesh = earlier = old.data if old and old.type == "MESH" else None
+        if not (
+            earlier
+            and may_reuse
+            and earlier.users == 1
+            and layers.digest_of_the_rest(earlier) == self._template_digest(template)
+        ):
             mesh = template.copy()
-            if earlier is not None:
+            if earlier:
                 layers.carry_over(earlier, mesh)
+                self._replaced_meshes.add(earlier)
         self._write(mesh, target)
         return mesh
 
@@ -171,10 +215,10 @@ class Storing:
 
     def _remove_unlit(self, mesh: Mesh) -> None:
         """An earlier bake's layers that this one has no light for would now be wrong."""
-        if unlit := self.unlit.intersection(layers.baked_names(mesh)):
+        if unlit := self._unlit.intersection(layers.baked_names(mesh)):
             layers.remove(mesh, unlit)
 
     def _show(self, mesh: Mesh) -> None:
-        mesh.attributes.active_color_name = self.shown
+        mesh.attributes.active_color_name = self._shown
         if not mesh.attributes.default_color_name:
-            mesh.attributes.default_color_name = self.shown
+            mesh.attributes.default_color_name = self._shown

@@ -5,13 +5,13 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from bpy.types import Attribute, Mesh, Object
+from bpy.types import Attribute, Mesh, Object, ParticleSettings, ParticleSystem
 
 from ...core.baking.options import BakeOptions
 from ..scene.arrays import Floats
 from ..scene.carriers import carries_string
 from ..scene.survey import Placement, Survey
-from . import last_modifier, layers
+from . import last_modifier, layers, muting
 
 # These leave every vertex and corner in its place in the mesh's lists.
 _KEEP_ELEMENTS = set(
@@ -24,7 +24,6 @@ _BUILT_IN_ATTRIBUTES = set(
     """bevel_weight_edge bevel_weight_vert crease_edge crease_vert custom_normal material_index
     sharp_edge sharp_face uv_seam""".split()  # noqa: SIM905
 )
-_TAKE_NODES = ("MESH", "CURVE", "FONT", "CURVES", "POINTCLOUD")
 _NOT_COPIED = ("CURVES", "POINTCLOUD", "VOLUME", "GREASEPENCIL", "GPENCIL")
 
 
@@ -109,8 +108,8 @@ def _keeps_elements(obj: Object) -> bool:
 
 
 def _library_obstacle(owner: Object, targets: list[Target], options: BakeOptions) -> str:
-    writes_mesh = any(target.home is not Home.STAND_IN for target in targets)
-    if not options.make_local and (is_foreign(owner) or (writes_mesh and is_foreign(owner.data))):
+    writes_data = owner.type == "META" or any(t.home is not Home.STAND_IN for t in targets)
+    if not options.make_local and (is_foreign(owner) or (writes_data and is_foreign(owner.data))):
         return "library data cannot keep a bake; the Make Local option makes a local copy"
     if owner.library and all(collection.library for collection in owner.users_collection):
         return "it lies in a linked collection; instance that collection or make it local"
@@ -138,12 +137,37 @@ def _name_obstacle(targets: list[Target], names: list[str], options: BakeOptions
 
 
 def _instance_obstacle(owner: Object, targets: list[Target], placements: list[Placement]) -> str:
+    systems = [m.particle_system for m in muting.particle_instancers(owner) if m.show_render]
+    if not all(_shows_as_rendered(system.settings) for system in systems):
+        return "the viewport shows fewer of its particles than a render; display them all"
     if all(target.home is not Home.STAND_IN for target in targets):
         return ""
-    if owner.instance_type in ("VERTS", "FACES") or owner.particle_systems:
-        return "it instances by particles, vertices or faces; use Make Instances Real first"
-    if owner.instance_type != "COLLECTION" and owner.type not in _TAKE_NODES:
+    if any(map(_is_simulated, systems)):
+        return "its particles are simulated; use Make Instances Real first"
+    if not muting.can_mute(owner):
         return f"a {owner.type.lower()} object cannot hold colors; convert it to a mesh first"
     if any(placement.kind in _NOT_COPIED for placement in placements):
         return "it instances hair, points, volumes or strokes among its meshes"
+    if owner.instance_type in muting.COPIES_CHILDREN and any(
+        p.source.parent == owner and is_foreign(p.source) for p in placements
+    ):
+        return "it copies library objects to its vertices or faces; make them local first"
     return ""
+
+
+def _shows_as_rendered(settings: ParticleSettings) -> bool:
+    """A bake does not change these for a while, as that could reset combed hair and caches."""
+    return bool(
+        settings.display_method == "RENDER"
+        and settings.display_percentage == 100
+        and (
+            settings.child_type == "NONE" or settings.child_percent == settings.rendered_child_count
+        )
+    )
+
+
+def _is_simulated(system: ParticleSystem) -> bool:
+    """A muted simulation would stand still, and give the next bake the wrong places."""
+    if system.settings.type == "HAIR":
+        return bool(system.use_hair_dynamics)
+    return system.settings.physics_type not in ("NO", "KEYED")

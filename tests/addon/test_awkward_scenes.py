@@ -117,19 +117,6 @@ def test_a_light_on_a_bone_follows_the_pose():
     assert lamp_places() == [[2, 0, 1]]
 
 
-def test_ground_with_particles_is_baked_and_its_instances_are_named():
-    ground = add_grid()
-    add_light(Infinite())
-    ground.modifiers.new("Grass", "PARTICLE_SYSTEM")
-    grass = ground.particle_systems[0].settings
-    grass.type, grass.count, grass.render_type = "HAIR", 3, "OBJECT"
-    grass.instance_object = add_box(collection=add_collection("Aside", in_scene=False))
-    ground.show_instancer_for_viewport = False
-    report = bake(bpy.context, BakeOptions())
-    assert list(report.skipped) == ["the instances of Ground"] and not report.generated
-    assert (colors(ground) == 1).all() and freshness.out_of_date(bpy.context) == []
-
-
 @pytest.mark.parametrize("name", ["Weights", "UVMap", "position"])
 def test_a_name_that_is_taken_skips_the_mesh(name):
     taken = add_grid("Taken")

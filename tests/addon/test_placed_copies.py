@@ -24,7 +24,6 @@ from support.scenes import (
     add_collection,
     add_grid,
     add_light,
-    add_mesh,
     add_object,
     colors,
     displayed,
@@ -136,10 +135,11 @@ def test_bake_again_reopen_and_clear(build, tmp_path):
     assert_lit_as_it_stands()
     np.testing.assert_allclose(displayed_shape(), shape, atol=1e-5)
     assert freshness.out_of_date(bpy.context) == []
-    once = inventory()
+    once, identities = inventory(), {obj.session_uid for obj in bpy.data.objects}
 
     lamp.drm_light.intensity = 2
     bpy.ops.drm_lights.bake()
+    assert {obj.session_uid for obj in bpy.data.objects} == identities
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
     assert_lit_as_it_stands()
@@ -147,6 +147,7 @@ def test_bake_again_reopen_and_clear(build, tmp_path):
 
     bpy.ops.drm_lights.clear_bake()
     assert inventory() == before
+    np.testing.assert_allclose(displayed_shape(), shape, atol=1e-5)
     assert not any(mesh.color_attributes for mesh in bpy.data.meshes)
 
 
@@ -292,11 +293,3 @@ def test_library_meshes_are_listed_or_made_local(tmp_path, how):
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
     assert len(displayed()[0]) == 8
     assert_lit_as_it_stands()
-
-
-def test_what_cannot_hold_colors_is_named():
-    add_grid(), add_light(LAMP)
-    bpy.ops.object.metaball_add()
-    add_box(parent=add_mesh("Spawner", [(0, 0, 0)], instance_type="VERTS"))
-    report = bake(bpy.context, BakeOptions())
-    assert report.skipped.keys() == {"Mball", "the instances of Spawner"}

@@ -172,12 +172,14 @@ def test_a_selected_stand_in_can_be_baked_again_and_again(post):
         assert bake(bpy.context, BakeOptions(selected_only=True)).baked == ["Copy"]
 
 
-@pytest.mark.parametrize("action", ["bake", "clear_bake"])
-def test_from_edit_mode_on_a_stand_in(post, action):
+@pytest.mark.parametrize(
+    "action, after", [("bake", ("EDIT_MESH", "Copy/Pole")), ("clear_bake", ("OBJECT", "Copy"))]
+)
+def test_from_edit_mode_on_a_stand_in(post, action, after):
     select(bpy.data.objects["Copy/Pole"])
     bpy.ops.object.mode_set(mode="EDIT")
     getattr(bpy.ops.drm_lights, action)()
-    assert (bpy.context.mode, bpy.context.object) == ("OBJECT", post)
+    assert (bpy.context.mode, bpy.context.object.name) == after
 
 
 def test_edit_mode_on_several_objects_is_restored():
