@@ -22,7 +22,10 @@ class Material:
 
 @dataclass(eq=False)
 class Mesh:
-    """Polygons, wound counterclockwise. Several nodes may share one mesh."""
+    """Polygons, wound counterclockwise. Several nodes may share one mesh.
+
+    A face has three corners or more, and none repeats the one before it.
+    """
 
     positions: NDArray[np.float64]
     face_sizes: NDArray[np.int32]

@@ -23,8 +23,7 @@ def restore_layers(mesh: Mesh, names: Mapping[str, str]) -> None:
     present = {stored: name for stored, name in names.items() if stored in mesh.color_attributes}
     for stored, name in present.items():
         mesh.attributes[stored].name = name
-        if name not in mesh.drm_bake.layers:
-            mesh.drm_bake.layers.add().name = name
+        layers.claim(mesh, name)
     if shown := next(iter(present.values()), None):
         mesh.attributes.active_color_name = shown
         if mesh.attributes.default_color_name not in mesh.color_attributes:

@@ -24,7 +24,7 @@ from .gltf_export import export_gltf
 from .gltf_import import import_gltf
 from .importing import new_collection
 from .ply_import import import_ply
-from .running import run
+from .running import NOT_WHOLE, run
 from .to_core import core_scene
 from .usd_export import export_usd
 from .usd_import import import_usd
@@ -115,4 +115,4 @@ def _check_whole(blend: Path) -> None:
         is_plain = file.read(7) == b"BLENDER"
         file.seek(max(blend.stat().st_size - 4, 0))
         if not is_plain and file.read() != b"\xb1\xea\x92\x8f":  # ends Zstandard's seek table
-            raise InputError("Blender could not write all of it; the disk may be full")
+            raise InputError(NOT_WHOLE)

@@ -12,6 +12,7 @@ from bpy_extras.image_utils import load_image
 from mathutils import Matrix
 
 from ...core.baking.options import DEFAULT_ATTRIBUTE
+from ...core.formats.polygons import split_corners, starts_of
 from ...core.scene import Material, Mesh, Scene
 from ..bake import layers
 from ..scene import arrays
@@ -80,14 +81,13 @@ def _new_mesh(
     name: str, source: Mesh, materials: dict[tuple[Material, bool], BlenderMaterial]
 ) -> BlenderMesh:
     mesh, corners, sizes = bpy.data.meshes.new(name), source.corner_vertices, source.face_sizes
-    starts = (np.cumsum(sizes) - sizes).astype(np.int32)
     mesh.vertices.add(len(source.positions))
     _set(mesh, "position", "vector", source.positions.astype(np.float32))
     if len(sizes):
         mesh.loops.add(len(corners))
         mesh.polygons.add(len(sizes))
         _set(mesh, ".corner_vert", "value", corners.astype(np.int32))
-        mesh.polygons.foreach_set("loop_start", starts)
+        mesh.polygons.foreach_set("loop_start", starts_of(sizes).astype(np.int32))
         mesh.update(calc_edges=True)
     if source.uvs is not None and len(sizes):
         _set(mesh, mesh.uv_layers.new(do_init=False).name, "vector", source.uvs.astype(np.float32))
@@ -101,17 +101,8 @@ def _new_mesh(
     if source.face_materials is not None and len(sizes):
         mesh.attributes.new("material_index", "INT", "FACE")
         _set(mesh, "material_index", "value", source.face_materials.astype(np.int32))
-    normals = source.normals
-    if len(sizes) and _has_degenerate_faces(source, starts):
-        if normals is not None:  # as an attribute, they lose the corners that the mesh loses
-            mesh.attributes.new("normals", "FLOAT_VECTOR", "CORNER")
-            _set(mesh, "normals", "vector", normals.astype(np.float32))
-        mesh.validate()
-        if normals is not None:
-            normals = arrays.attribute(mesh, "normals", "vector", 3)
-            mesh.attributes.remove(mesh.attributes["normals"])
-    if mesh.polygons:
-        _shade(mesh, normals)
+    if len(sizes):
+        _shade(mesh, source.normals)
     return mesh
 
 
@@ -120,21 +111,15 @@ def _set(mesh: BlenderMesh, name: str, member: str, values: Any) -> None:
         mesh.attributes[name].data.foreach_set(member, values.ravel())
 
 
-def _has_degenerate_faces(mesh: Mesh, starts: arrays.Indices) -> bool:
-    following = np.roll(mesh.corner_vertices, -1)
-    following[starts + mesh.face_sizes - 1] = mesh.corner_vertices[starts]
-    return bool(mesh.face_sizes.min() < 3 or (following == mesh.corner_vertices).any())
-
-
 def _add_colors(mesh: BlenderMesh, source: Mesh, colors: arrays.Floats) -> None:
     domain, colors = "POINT", colors.astype(np.float32, copy=False)
     if len(source.face_sizes):
-        at_vertices = np.zeros((len(source.positions), 4), np.float32)
-        at_vertices[source.corner_vertices] = colors
-        if np.array_equal(at_vertices.take(source.corner_vertices, axis=0), colors):
-            colors = at_vertices
-        else:
+        chosen, others = split_corners(source.corner_vertices, len(source.positions), [colors])
+        if len(others):
             domain = "CORNER"
+        else:
+            colors = colors.take(chosen, axis=0)
+            colors[chosen < 0] = 0
     name = DEFAULT_ATTRIBUTE if source.is_baked else PAINT
     if source.is_baked:
         layers.write(mesh, name, colors, domain, "FLOAT_COLOR")

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import bpy
 from bpy.types import Context, Object
 
+from ...core.collector import old_objects_spared
 from ...core.errors import InputError
 from ...core.formats.nearest import losses
 from ...core.formats.notes import Remark
@@ -30,7 +31,7 @@ def export_gltf(context: Context, path: Path, unlit: bool) -> list[str]:
     frame, subframe = scene.frame_current, scene.frame_subframe
     job = Hooks.requested = _Job(exported, is_ours=True, unlit=unlit)
     try:
-        with staged(path) as temporary, hooks_found():
+        with staged(path) as temporary, hooks_found(), old_objects_spared():
             # The exporter would add a second extension to one in capitals.
             written = temporary.with_suffix(temporary.suffix.lower())
             run(
@@ -48,6 +49,7 @@ def export_gltf(context: Context, path: Path, unlit: bool) -> list[str]:
                 use_selection=False,
                 # Looking for these is slow.
                 use_visible=has_hidden,
+                export_animations=bool(bpy.data.actions),
                 export_gn_mesh=exported.has_node_instances,
                 use_mesh_vertices=bool(exported.faceless - exported.bare_strings),
             )

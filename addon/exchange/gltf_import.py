@@ -11,14 +11,15 @@ from bpy.types import Collection, Context, Mesh, Object
 
 from ...core.errors import InputError, located
 from ...core.formats import annotations
-from ...core.formats.axes import Z_UP_FROM_Y_UP
+from ...core.formats.axes import Z_UP_FROM_Y_UP, frame_of, pose_of
+from ...core.formats.edits import follow_edits
+from ...core.formats.gltf_limits import check_gltf
 from ...core.formats.nearest import nearest
 from ...core.formats.punctual import (
     EXTENSION,
     PUNCTUAL,
     from_punctual,
     parents_of,
-    pose_of,
     to_punctual,
     world_matrices,
 )
@@ -41,6 +42,7 @@ class _Request:
 
 
 def import_gltf(context: Context, path: Path, collection: Collection) -> list[str]:
+    check_gltf(path)
     request = Hooks.requested = _Request()
     try:
         with hooks_found():
@@ -115,11 +117,11 @@ class Hooks:
             self.annotated.add(index)
             if record := annotations.read_light(extensions[EXTENSION]):
                 written = nearest(annotations.resolved(record, shared))
-                implied = from_punctual(to_punctual(written), annotations.frame_of(written))
+                implied = from_punctual(to_punctual(written), frame_of(written))
                 found = (
                     from_punctual(native, world) if native else implied.replace(**pose_of(world))
                 )
-                self.lights[index] = annotations.follow_edits(record, implied, found)
+                self.lights[index] = follow_edits(record, implied, found)
         elif native and self.requested:
             name = node.name or native.get("name", "")
             self.lights[index] = from_punctual(native, world).replace(name=name)

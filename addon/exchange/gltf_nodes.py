@@ -8,7 +8,7 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ...core.formats import annotations
-from ...core.formats.axes import Z_UP_FROM_Y_UP
+from ...core.formats.axes import Z_UP_FROM_Y_UP, frame_of
 from ...core.formats.nearest import further_lamps, nearest
 from ...core.formats.punctual import (
     EXTENSION,
@@ -55,7 +55,7 @@ class LightNodes:
             if is_own and is_bare and index not in self.fixed:
                 self._pose(node, native, self.parents.get(index))
                 self.fixed.add(index)
-                self.worlds[index] = annotations.frame_of(native)
+                self.worlds[index] = frame_of(native)
             else:
                 if is_own:
                     _annotate(node, {"name": placement.name})
@@ -89,7 +89,7 @@ class LightNodes:
             np.array([light.direction, light.vertical_axis, offset]) @ np.array(inverse).T
         ).tolist()
         local = light.replace_unchecked({"direction": direction, "vertical_axis": up})
-        turn = Matrix(annotations.frame_of(local)[:3, :3].tolist()).to_quaternion()
+        turn = Matrix(frame_of(local)[:3, :3].tolist()).to_quaternion()
         node.translation, node.rotation = translation, [turn.x, turn.y, turn.z, turn.w]
         node.scale = node.matrix = None
 

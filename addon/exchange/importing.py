@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from bpy.types import ID, Collection, Context, Object
 
-from ...core.formats.annotations import frame_of
+from ...core.formats.axes import frame_of
 from ...core.lights import Light, LightDocument, Source
 from ..scene.carriers import carries_light, new_carrier, write_light
 from ..scene.modes import object_mode

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 from bpy.types import Collection, Context, Mesh
 
+from ...core.formats.ply_limits import check_ply
 from ...core.formats.vertex_tables import CHANNELS, read_lights_beside
 from ..bake import layers
 from ..scene import arrays
@@ -16,9 +17,7 @@ from .running import run
 
 def import_ply(context: Context, path: Path, collection: Collection) -> list[str]:
     lights = read_lights_beside(path)
-    with path.open("rb") as file:
-        is_empty = b"\nelement vertex 0\n" in file.read(1024)
-    if not is_empty:  # which Blender takes for an error
+    if check_ply(path).get("vertex") != 0:  # Blender takes an empty file for an error
         run("wm.ply_import", path, global_scale=1 / meters_per_unit(context.scene))
     for obj in collection.objects:
         _gather_layers(obj.data)

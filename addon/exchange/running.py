@@ -8,6 +8,8 @@ import bpy
 
 from ...core.errors import InputError
 
+NOT_WHOLE = "Blender could not write all of it; the disk may be full"
+
 
 def run(operator: str, path: Path, **options: object) -> None:
     """Options that this version of Blender lacks are left out."""

@@ -1,15 +1,17 @@
 """USD through Blender's exporter, with lights and bakes added to its stage afterwards."""
 
-import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from zipfile import is_zipfile
 
 import numpy as np
 from bpy.types import Context
 
 from ...core.errors import InputError
 from ...core.formats import annotations
+from ...core.formats.annotations import as_text
+from ...core.formats.axes import frame_of
 from ...core.formats.nearest import further_lamps, losses, nearest
 from ...core.formats.notes import Remark
 from ...core.formats.staging import staged, texture_folder
@@ -17,21 +19,23 @@ from ...core.lights import Source
 from ...core.wording import listed
 from ..scene.survey import Placement
 from .exporting import Exported, NodeFinder
-from .running import run
-from .usd_lights import LAYERS, LIGHT, NAME, OBJECT_NAME, SHARED, inputs_of, pxr
+from .running import NOT_WHOLE, run
+from .usd_lights import LAYERS, LIGHT, NAME, OBJECT_NAME, SHARED, inputs_of, pxr, usd_errors
 
 
 def export_usd(context: Context, path: Path) -> list[str]:
-    with staged(path) as temporary:
+    with staged(path) as temporary, usd_errors(NOT_WHOLE):
         usd, exported = pxr(), Exported(context, convert_native=True)
         if path.suffix.lower() == ".usdz":
             with TemporaryDirectory() as folder:
                 _write(exported, layer := Path(folder, "scene.usdc"))
                 package = Path(folder, "scene.usdz")
-                if not usd.UsdUtils.CreateNewUsdzPackage(
-                    usd.Sdf.AssetPath(str(layer)), str(package)
+                source = usd.Sdf.AssetPath(str(layer))
+                # It reports success when only the end of the archive is missing.
+                if not (
+                    usd.UsdUtils.CreateNewUsdzPackage(source, str(package)) and is_zipfile(package)
                 ):
-                    raise InputError("USD could not pack the scene")
+                    raise InputError("USD could not pack the scene; the disk may be full")
                 temporary.write_bytes(package.read_bytes())
         else:
             _write(exported, written := temporary.with_suffix(temporary.suffix.lower()))
@@ -59,6 +63,8 @@ def _write(exported: Exported, path: Path) -> None:
     )
     usd = pxr()
     stage = usd.Usd.Stage.Open(str(path))
+    if not stage.HasAuthoredMetadata("upAxis"):  # the empty file that the exporter starts with
+        raise InputError(NOT_WHOLE)
     usd.UsdGeom.SetStageMetersPerUnit(stage, exported.unit)
     _Annotating(stage, exported).annotate()
     if (textures := path.with_name("textures")).is_dir():
@@ -66,7 +72,8 @@ def _write(exported: Exported, path: Path) -> None:
         usd.UsdUtils.ModifyAssetPaths(
             stage.GetRootLayer(), lambda asset: asset.replace("./textures/", f"./{own}/", 1)
         )
-    stage.GetRootLayer().Save()
+    if not stage.GetRootLayer().Save():
+        raise InputError(NOT_WHOLE)
 
 
 def _identifiers(name: str) -> list[str]:
@@ -101,11 +108,13 @@ class _Annotating:
         lights = zip(exported.carriers, exported.document, exported.resolved, strict=True)
         for placement, authored, light in lights:
             parent, world = self._parent_for(placement)
-            self._add(parent, world, nearest(light), annotations.light_text(authored))
+            self._add(parent, world, nearest(light), annotations.light_json(authored))
             for lamp in further_lamps(light):
                 self._add(parent, world, lamp, annotations.FURTHER_LAMP)
         if exported.document:
-            self._set_text(self._root(), SHARED, annotations.shared_text(exported.document))
+            self._set_text(
+                self._root(), SHARED, as_text(annotations.shared_json(exported.document))
+            )
 
     def _root(self) -> Any:
         if not self.stage.GetDefaultPrim():
@@ -121,7 +130,7 @@ class _Annotating:
             return self._root(), np.eye(4)
         return self.prims[index], self.worlds[index]
 
-    def _add(self, parent: Any, world: Any, light: Source, annotation: str) -> None:
+    def _add(self, parent: Any, world: Any, light: Source, annotation: dict[str, Any]) -> None:
         usd, unit = self.usd, self.exported.unit
         name = _identifiers(light.name)[0]
         while parent.GetChild(name):
@@ -132,11 +141,11 @@ class _Annotating:
             usd.UsdLux.ShapingAPI.Apply(prim)
         for key, value in inputs.items():
             prim.GetAttribute(f"inputs:{key}").Set(value)
-        frame = annotations.frame_of(light)
+        frame = frame_of(light)
         frame[:3, 3] /= unit
         local = usd.Gf.Matrix4d(np.linalg.solve(world, frame).T.tolist())
         usd.UsdGeom.Xformable(prim).AddTransformOp().Set(local)
-        self._set_text(prim, LIGHT, annotation)
+        self._set_text(prim, LIGHT, as_text(annotation))
 
     def _show_bake(self, prim: Any, names: list[str]) -> None:
         usd = self.usd
@@ -149,7 +158,7 @@ class _Annotating:
             display = usd.UsdGeom.Mesh(prim).CreateDisplayColorPrimvar(shown.GetInterpolation())
             display.Set(usd.Vt.Vec3fArray.FromNumpy(colors))
             self._set_text(
-                prim, LAYERS, json.dumps({"version": annotations.VERSION, "layers": stored})
+                prim, LAYERS, as_text({"version": annotations.VERSION, "layers": stored})
             )
 
     def _set_text(self, prim: Any, name: str, text: str) -> None:

@@ -10,9 +10,11 @@ import numpy as np
 from bpy.types import Collection, Context, Object
 from mathutils import Matrix
 
-from ...core.errors import InputError, located
+from ...core.errors import located
 from ...core.formats import annotations
-from ...core.formats.axes import Z_UP_FROM_Y_UP
+from ...core.formats.axes import Z_UP_FROM_Y_UP, frame_of
+from ...core.formats.edits import follow_edits
+from ...core.formats.limits import LAMPS, LIGHTS, Budget
 from ...core.formats.nearest import nearest
 from ...core.lights import Light, LightDocument, Positional
 from ...core.wording import listed
@@ -30,20 +32,18 @@ from .usd_lights import (
     inputs_of,
     pxr,
     read_inputs,
+    usd_errors,
 )
+from .usd_limits import open_stage
 from .usd_objects import import_objects
 
 
 def import_usd(context: Context, path: Path, collection: Collection) -> list[str]:
-    usd = pxr()
     if path.suffix != path.suffix.lower() == ".usdz":  # USD opens no package in capitals
         with TemporaryDirectory() as folder:
             return import_usd(context, Path(shutil.copy(path, f"{folder}/scene.usdz")), collection)
-    try:
-        stage = usd.Usd.Stage.Open(str(path.resolve()))
-    except usd.Tf.ErrorException as error:
-        cause = error.args[0].commentary.strip().splitlines()[0]
-        raise InputError(f"not a readable USD file: {cause:.200}") from None
+    with usd_errors("not a readable USD file"):
+        stage = open_stage(path.resolve())
     content = _Content(stage)
     made = import_objects(stage, path, collection)
     to_meters = np.diag([*[content.unit] * 3, 1])
@@ -110,9 +110,10 @@ class _Content:
         self.layers: list[tuple[Any, dict[str, str]]] = []
         self._left_out: list[str] = []
         self._simplified: list[str] = []
+        self._linked: list[str] = []
 
         prims = list(stage.Traverse(usd.Usd.TraverseInstanceProxies()))
-        shared = LightDocument()
+        shared, lights, lamps = LightDocument(), Budget(LIGHTS), Budget(LAMPS)
         for prim in prims:
             if text := _text(prim, SHARED):
                 shared = shared.merged(annotations.read_shared(text))
@@ -126,6 +127,8 @@ class _Content:
                     self.layers.append((prim, annotations.read_layers(text)))
                 if prim.HasAPI(usd.UsdLux.LightAPI) and (light := self._light(prim, shared)):
                     self.lights.append((prim, light))
+                    lights.spend(1 + len(light.behaviors))
+                    lamps.spend(light.lamp_count)
         self.document = annotations.with_lights(shared, (light for _, light in self.lights))
 
     def world_of(self, prim: Any) -> Any:
@@ -137,6 +140,7 @@ class _Content:
             "Left out what USD could not open": self._unreachable,
             "Left out lights of a type that the DRM lacks": self._left_out,
             "Lights lose their area, texture or IES profile": self._simplified,
+            "Lights lose their light linking, and shine on everything": self._linked,
         }
         return [f"{words}: {listed(names)}" for words, names in found.items() if names]
 
@@ -152,17 +156,18 @@ class _Content:
             has_file = inputs.get("texture:file") or inputs.get("shaping:ies:file")
             if has_file or kind in ("DiskLight", "RectLight", "CylinderLight"):
                 self._simplified.append(prim.GetName())
+            links = pxr().UsdLux.LightAPI(prim).GetLightLinkCollectionAPI()
+            if links.GetExcludesRel().GetTargets() or not links.GetIncludeRootAttr().Get():
+                self._linked.append(prim.GetName())
             return found.replace(name=prim.GetName())
         if (record := annotations.read_light(text)) is None:
             self.further_lamps.append(prim)
             return None
         written = nearest(annotations.resolved(record, shared))
-        implied: Any = from_inputs(
-            *inputs_of(written, self.unit), annotations.frame_of(written), self.unit
-        )
+        implied: Any = from_inputs(*inputs_of(written, self.unit), frame_of(written), self.unit)
         if type(found) is type(implied) and isinstance(found, Positional):
             found = found.replace(radius=implied.radius)  # USD has none that could be edited
-        return annotations.follow_edits(record, implied, found)
+        return follow_edits(record, implied, found)
 
 
 def _text(prim: Any, name: str) -> str:

@@ -1,6 +1,8 @@
 """DRM lights as UsdLux prims, and back. Brightness follows Blender's own factors."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any
 
@@ -9,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.errors import InputError
+from ...core.formats.axes import pose_of
 from ...core.formats.nearest import INVERSE_SQUARE, physical, unlimited_radius
-from ...core.formats.punctual import pose_of
 from ...core.lights import Infinite, Positional, Source, VrmlSpot
 from ...core.lights.colors import BLACK
 
@@ -45,6 +47,17 @@ def pxr() -> Any:
     return pxr
 
 
+@contextmanager
+def usd_errors(what: str) -> Iterator[None]:
+    """USD's own errors as `InputError`."""
+    usd = pxr()
+    try:
+        yield
+    except usd.Tf.ErrorException as error:
+        cause = error.args[0].commentary.strip().splitlines()[0]
+        raise InputError(f"{what}: {cause:.200}") from None
+
+
 def inputs_of(nearest: Source, unit: float) -> tuple[str, dict[str, Any]]:
     """The type of prim for a light, and its `inputs:` in a stage of `unit` meters."""
     light = physical(nearest)
@@ -75,10 +88,13 @@ def from_inputs(
     if inputs.get("enableColorTemperature"):
         color *= pxr().UsdLux.BlackbodyTemperatureAsRgb(inputs.get("colorTemperature", 6500))
     intensity = inputs.get("intensity", 1) * 2 ** min(inputs.get("exposure", 0), 64)
-    fields = pose_of(world) | dict.fromkeys(("diffuse_color", "specular_color"), color.clip(0))
+    fields = pose_of(world) | {
+        f"{term}_color": (color * inputs.get(term, 1)).clip(0) for term in ("diffuse", "specular")
+    }
     is_normalized = inputs.get("normalize", False)
     if kind.startswith("DomeLight"):
-        fields |= {"ambient_color": color.clip(0), "diffuse_color": BLACK, "specular_color": BLACK}
+        fields["ambient_color"] = fields["diffuse_color"]
+        fields |= {"diffuse_color": BLACK, "specular_color": BLACK}
         return Infinite(intensity=intensity, **fields)
     if kind == "DistantLight":
         disk = math.pi * math.sin(math.radians(min(inputs["angle"], 180)) / 2) ** 2

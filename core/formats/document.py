@@ -3,18 +3,21 @@
 import json
 from typing import Any
 
+from ..collector import collector_paused
 from ..errors import InputError, located
 from ..files import PathLike, read_text, write_text
 from ..lights import LightDocument, Lights
+from .limits import LIGHTS
 
 FORMAT = "drm-lights"
 VERSION = 1
 MOST_MEGABYTES = 256
+MOST_BRACKETS = 10_000_000
 
 
 def read_lights(path: PathLike) -> LightDocument:
     """Read a light document. Raises `InputError` with the file, the place and the cause."""
-    with located(path):
+    with located(path), collector_paused():
         return from_json(parse_json(read_text(path, MOST_MEGABYTES)))
 
 
@@ -23,15 +26,20 @@ def write_lights(lights: Lights, path: PathLike) -> None:
     write_text(path, _layout(to_json(lights)) + "\n")
 
 
-def parse_json(text: str) -> Any:
+def parse_json(text: str, may_repeat: bool = False) -> Any:
+    # Each pair takes two bytes of the file, and a hundred of memory.
+    if text.count("[") + text.count("{") > MOST_BRACKETS:
+        raise InputError(f"it has more than the limit of {MOST_BRACKETS:,} pairs of brackets")
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
+        return json.loads(text, object_pairs_hook=None if may_repeat else _without_repeats)
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno}, column {error.colno}: {_cause(error)}") from None
     except RecursionError:
         raise InputError("the brackets are nested too deeply") from None
-    except ValueError as error:
-        raise InputError(str(error)) from None
+    except InputError:
+        raise
+    except ValueError:
+        raise InputError("a number has thousands of digits") from None
 
 
 def body_of(content: Any, kind: str, name: str, newest: int) -> dict[str, Any]:
@@ -50,6 +58,8 @@ def body_of(content: Any, kind: str, name: str, newest: int) -> dict[str, Any]:
 
 def from_json(content: Any) -> LightDocument:
     values = body_of(content, "a light document", FORMAT, VERSION)
+    if isinstance(lights := values.get("lights"), list):
+        LIGHTS.check(len(lights))
     try:
         document = LightDocument.from_json(values)
     except InputError as error:  # "lights: light 3" says the same twice
@@ -92,6 +102,8 @@ def _cause(error: json.JSONDecodeError) -> str:
         return "the text ends too early" if before else "the file is empty"
     if rest.startswith(("//", "/*", "#")):
         return "JSON allows no comments"
+    if rest.startswith("```"):
+        return "JSON allows no Markdown fence; delete this line"
     if before.endswith(",") and rest.startswith(("}", "]")):
         return "JSON allows no trailing comma before this bracket"
     return error.msg

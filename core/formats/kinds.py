@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
+from ..collector import collector_paused
 from ..errors import InputError
 from ..scene import Scene
 
@@ -62,7 +63,8 @@ def read_scene(path: Path, airport: str = "") -> Scene:
     """Read a format that needs no Blender. `airport` picks one out of an apt.dat file."""
     kind = kind_of(path)
     options = {"airport": airport} if kind.name == "apt" else {}
-    scene: Scene = import_module(f".{kind.module}", __package__).read_scene(path, **options)
+    with collector_paused():
+        scene: Scene = import_module(f".{kind.module}", __package__).read_scene(path, **options)
     return scene
 
 

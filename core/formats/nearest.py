@@ -5,7 +5,6 @@ with inline colors. Angles are half angles, so a spot 40 degrees wide has a cut-
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -24,7 +23,7 @@ from ..lights import (
 )
 from ..lights.colors import BLACK
 from ..observing.atmosphere import ASSUMED_CANDELA
-from ..wording import listed
+from .notes import Notes
 
 LUX_PER_UNIT = 683 * math.pi
 """The illuminance that bakes to 1, and so the candela of an intensity of 1 that falls with the
@@ -36,12 +35,10 @@ DIMMEST = 1e-5
 MOST_LAMPS = 256
 """A string that lights surfaces gets a native light for each lamp, up to this many."""
 
-INVERSE_SQUARE: dict[str, Any] = {
-    "constant_attenuation_factor": 0.0,
-    "linear_attenuation_factor": 0.0,
-    "quadratic_attenuation_factor": 1.0,
-    "clamp_attenuation": False,
-}
+FACTORS = tuple(f"{term}_attenuation_factor" for term in ("constant", "linear", "quadratic"))
+
+INVERSE_SQUARE: dict[str, Any] = dict(zip(FACTORS, (0.0, 0.0, 1.0), strict=True))
+INVERSE_SQUARE["clamp_attenuation"] = False
 
 _MATCHED_AT = 10.0  # meters
 
@@ -105,11 +102,15 @@ def physical(source: Source) -> Source:
     changes: dict[str, Any] = {"active_light_value": True}
     if isinstance(source, Positional):
         distance = min(source.radius / 2, _MATCHED_AT) or 1.0
-        factors = _attenuation(source) if any(_attenuation(source)) else (1, 0, 0)
+        factors = attenuation(source) if any(attenuation(source)) else (1, 0, 0)
         divisor = factors[0] + factors[1] * distance + factors[2] * distance**2
         intensity *= distance**2 / max(divisor, 1 if source.clamp_attenuation else 1e-6)
         changes |= INVERSE_SQUARE
     return source.replace_unchecked(changes | {"intensity": intensity})
+
+
+def attenuation(light: Positional) -> list[float]:
+    return [getattr(light, name) for name in FACTORS]
 
 
 def unlimited_radius(intensity: float) -> float:
@@ -119,15 +120,12 @@ def unlimited_radius(intensity: float) -> float:
 
 def losses(document: LightDocument, kept: Collection[str] = ()) -> list[str]:
     """What a reader that ignores annotations loses. `kept` are keys of `LOSSES` that it keeps."""
-    names = defaultdict(list)
+    notes = Notes()
     for authored, light in zip(document, document.resolved(), strict=True):
         for key in (*_losses_of(light), *["control"] * bool(authored.control)):
-            names[key].append(light.name or light.LABEL)
-    return [
-        f"Other programs lose {words}: {listed(names[key], 4)}"
-        for key, words in LOSSES.items()
-        if key in names and key not in kept
-    ]
+            if key not in kept:
+                notes.add_loss(LOSSES[key], light)
+    return notes.lines()
 
 
 _KEPT = ("name", "location", "direction", "vertical_axis")
@@ -177,14 +175,6 @@ def _has_every_lamp(light: Light) -> bool:
     return getattr(light, "illuminates", True) and light.lamp_count <= MOST_LAMPS
 
 
-def _attenuation(light: Positional) -> tuple[float, float, float]:
-    return (
-        light.constant_attenuation_factor,
-        light.linear_attenuation_factor,
-        light.quadratic_attenuation_factor,
-    )
-
-
 def _losses_of(light: Light) -> Iterator[str]:
     found = {
         "behaviors": bool(light.behaviors),
@@ -203,7 +193,7 @@ def _losses_of(light: Light) -> Iterator[str]:
         found["overrides"] = light.override_positional_lights or light.override_infinite_lights
     if isinstance(light, Positional):
         found["radius"] = True
-        constant, linear, quadratic = _attenuation(light)
+        constant, linear, quadratic = attenuation(light)
         found["attenuation"] = bool(constant or linear or not quadratic)
     if isinstance(light, Spot):
         found["lobe"] = bool(

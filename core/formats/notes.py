@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from ..lights import Light
 from ..wording import listed
 
 LEFT_OUT = "Not supported, and left out"
+_LOST = "Other programs lose"
 
 
 class Remark(str):
@@ -25,5 +27,11 @@ class Notes:
     def add(self, reason: str, item: str) -> None:
         self._items.setdefault(reason, {})[f"{item:.120}"] = None
 
+    def add_loss(self, what: str, light: Light) -> None:
+        self.add(f"{_LOST} {what}", light.name or light.LABEL)
+
     def lines(self) -> list[str]:
-        return [f"{reason}: {listed(items, 20)}" for reason, items in self._items.items()]
+        return [
+            f"{reason}: {listed(items, 4 if reason.startswith(_LOST) else 20)}"
+            for reason, items in self._items.items()
+        ]

@@ -1,10 +1,12 @@
 """Array work on polygons that readers and writers share."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from mapbox_earcut import triangulate_float64
 from numpy.typing import NDArray
 
 from ..scene import Mesh
@@ -50,14 +52,62 @@ def reversed_faces(mesh: Mesh) -> Mesh:
     return with_corners(mesh, reversed_corners(mesh.face_sizes), mesh.face_sizes)
 
 
-def without_slivers(mesh: Mesh) -> Mesh:
-    """Without corners that repeat the one before, and faces left with fewer than three."""
-    sizes, vertices = mesh.face_sizes, mesh.corner_vertices
+def proper_corners(vertices: Indices, sizes: Indices) -> tuple[Indices, Indices] | None:
+    """Which corners stay, and how many each face keeps. None if all stay.
+
+    A corner goes if the next one repeats it, and so does a face left with fewer than three.
+    """
     kept = vertices != vertices[following_corners(sizes)]
     if kept.all() and sizes.min(initial=3) >= 3:
-        return mesh
+        return None
     left = np.add.reduceat(kept, starts_of(sizes), dtype=np.int32)
-    return with_corners(mesh, kept & np.repeat(left >= 3, sizes), left[left >= 3])
+    left[left < 3] = 0
+    return kept & np.repeat(left > 0, sizes), left
+
+
+def without_slivers(mesh: Mesh) -> Mesh:
+    if (proper := proper_corners(mesh.corner_vertices, mesh.face_sizes)) is None:
+        return mesh
+    corners, sizes = proper
+    return with_corners(mesh, corners, sizes[sizes > 0])
+
+
+def split_corners(
+    vertices: Indices, vertex_count: int, layers: Iterable[NDArray[Any] | None]
+) -> tuple[Indices, Indices]:
+    """A corner of each vertex, or -1; and the corners whose values differ from that one's."""
+    chosen = np.full(vertex_count, -1)
+    chosen[vertices] = np.arange(len(vertices))
+    partners, differs = chosen.take(vertices), np.zeros(len(vertices), bool)
+    for values in layers:
+        if values is not None:
+            entries = np.flatnonzero(values.take(partners, axis=0) != values)
+            differs[entries // values.shape[1]] = True
+    return chosen, np.flatnonzero(differs)
+
+
+def triangulated(
+    positions: NDArray[np.float64], vertices: Indices, sizes: Indices, above: int
+) -> tuple[Indices, Indices]:
+    """The corners' vertices and the faces' sizes, once faces of over `above` corners are cut."""
+    if not (is_large := sizes > above).any():
+        return vertices, sizes
+    triangles = []
+    for start, size in zip(starts_of(sizes)[is_large], sizes[is_large], strict=True):
+        ring = vertices[start : start + size]
+        spokes = positions[ring] - positions[ring[0]]
+        normal = np.cross(spokes, np.roll(spokes, -1, axis=0)).sum(axis=0)
+        outline = np.delete(spokes, np.abs(normal).argmax(), axis=1).copy()
+        cut = triangulate_float64(outline, np.array([size], np.uint32)).reshape(-1, 3)
+        a, b, c = spokes[cut.T]
+        triangles.append(
+            ring[cut[:, ::-1] if np.cross(b - a, c - a).sum(axis=0) @ normal < 0 else cut]
+        )
+    cut = np.concatenate(triangles)
+    return (
+        np.append(vertices[np.repeat(~is_large, sizes)], cut),
+        np.append(sizes[~is_large], np.full(len(cut), 3)),
+    )
 
 
 def without_loose_vertices(mesh: Mesh) -> Mesh:
@@ -86,6 +136,8 @@ def creased_normals(mesh: Mesh, crease_angle: float) -> NDArray[np.float32]:
     own = face_normals(mesh).repeat(sizes, axis=0)
     if crease_angle <= 0:
         return own
+    if len(mesh.positions) > len(vertices):  # many small meshes may share one long list of points
+        vertices = np.unique(vertices, return_inverse=True)[1].astype(np.int32)
     means = np.stack([np.bincount(vertices, axis) for axis in own.T], axis=1)
     normals = unit_vectors(means).astype(np.float32)[vertices]
     # Faces within half the angle of their mean are within the angle of each other.

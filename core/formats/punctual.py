@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..errors import InputError, unknown
 from ..lights import Infinite, Positional, Source, VrmlSpot
+from .axes import pose_of
 from .nearest import INVERSE_SQUARE, LUX_PER_UNIT, physical, unlimited_radius
 
 PUNCTUAL = "KHR_lights_punctual"
@@ -52,19 +53,6 @@ def from_punctual(values: Mapping[str, Any], world: NDArray[np.float64]) -> Sour
             min(max(math.degrees(angle), 0.001), 90) for angle in angles
         )
     return _TYPES[values["type"]](**fields, **pose_of(world))
-
-
-def pose_of(world: NDArray[np.float64]) -> dict[str, Any]:
-    """The fields of a light that shines along a matrix's -Z."""
-    up, backward, location = world[:3, 1:].T.tolist()
-    length, height = math.hypot(*backward), math.hypot(*up)
-    if not length * height:  # files hide a node by scaling it to nothing
-        return {"location": tuple(location)}
-    return {
-        "location": tuple(location),
-        "direction": tuple(-value / length for value in backward),
-        "vertical_axis": tuple(value / height for value in up),
-    }
 
 
 def parents_of(nodes: Sequence[Any]) -> dict[int, int]:

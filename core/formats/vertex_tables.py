@@ -16,9 +16,17 @@ from ..scene import Mesh, Node, Scene
 from ..wording import counted
 from .document import read_lights, write_lights
 from .kinds import lights_beside
+from .limits import CORNERS
 from .notes import Remark
 from .points import read_points
-from .polygons import creased_normals, reversed_corners, starts_of, unit_vectors
+from .polygons import (
+    face_normals,
+    reversed_corners,
+    split_corners,
+    starts_of,
+    triangulated,
+    unit_vectors,
+)
 from .srgb import clipping_note, to_srgb_bytes
 from .staging import staged
 
@@ -26,6 +34,7 @@ CHANNELS = ("_r", "_g", "_b")
 """What follows a layer's name in its three columns."""
 
 _ROWS_AT_ONCE = 50_000
+_MOST_FACE_CORNERS = 255  # in PLY, for Blender and most other readers
 
 
 @dataclass
@@ -61,7 +70,10 @@ def read_lights_beside(path: Path) -> LightDocument:
 
 
 def write_scene(scene: Scene, path: Path) -> list[str]:
-    tables = [_table(node, node.mesh) for node in scene.nodes if node.mesh is not None]
+    placed = [(node, node.mesh) for node in scene.nodes if node.mesh is not None]
+    with located(f"{path}: with its instances written out"):
+        CORNERS.check(sum(len(mesh.corner_vertices) or len(mesh.positions) for _, mesh in placed))
+    tables = [_table(node, mesh) for node, mesh in placed]
     layers = list(dict.fromkeys(name for table in tables for name in table.layers))
     with staged(path) as temporary:
         write = _write_ply if path.suffix.lower() == ".ply" else _write_csv
@@ -83,7 +95,9 @@ def _table(node: Node, mesh: Mesh) -> _Table:
     positions = mesh.positions @ linear.T + node.world_from_local[:3, 3]
     values: list[Any] = [np.zeros((len(positions), 3), np.float32), mesh.colors, *layers.values()]
     if len(corners):
-        values[0] = creased_normals(mesh, 0) if mesh.normals is None else mesh.normals
+        values[0] = mesh.normals
+        if mesh.normals is None:
+            values[0] = face_normals(mesh).repeat(mesh.face_sizes, axis=0)
         source, corners, vertices = _split(
             corners, [v for v in values if v is not None], len(positions)
         )
@@ -103,10 +117,7 @@ def _split(
 
     Vertices keep their numbers; the further rows of split ones follow them.
     """
-    source = np.full(vertex_count, -1)
-    source[corners] = np.arange(len(corners))
-    first = source[corners]
-    odd = np.flatnonzero(np.any([(v != v[first]).any(axis=1) for v in values], axis=0))
+    source, odd = split_corners(corners, vertex_count, values)
     keys = np.column_stack([corners[odd], *(v[odd] for v in values)])
     as_bytes = keys.view(f"V{keys.itemsize * keys.shape[1]}").ravel()
     _, kept, inverse = np.unique(as_bytes, return_index=True, return_inverse=True)
@@ -155,7 +166,10 @@ def _write_ply(tables: list[_Table], layers: list[str], path: Path) -> list[str]
     floats = ["x", "y", "z", "nx", "ny", "nz", *_columns(layers)]
     colors = [table.colors for table in tables if table.colors is not None]
     bytes_ = ["red", "green", "blue", "alpha"] if colors else []
-    is_wide = any(table.face_sizes.max(initial=0) > 255 for table in tables)
+    faces = [
+        triangulated(table.positions, table.corner_rows, table.face_sizes, _MOST_FACE_CORNERS)
+        for table in tables
+    ]
     header = [
         "ply",
         "format binary_little_endian 1.0",
@@ -163,8 +177,8 @@ def _write_ply(tables: list[_Table], layers: list[str], path: Path) -> list[str]
         f"element vertex {sum(len(table.positions) for table in tables)}",
         *(f"property float {name}" for name in floats),
         *(f"property uchar {name}" for name in bytes_),
-        f"element face {sum(len(table.face_sizes) for table in tables)}",
-        f"property list {'uint' if is_wide else 'uchar'} uint vertex_indices",
+        f"element face {sum(len(sizes) for _, sizes in faces)}",
+        "property list uchar uint vertex_indices",
         "end_header\n",
     ]
     with path.open("wb") as file:
@@ -176,11 +190,11 @@ def _write_ply(tables: list[_Table], layers: list[str], path: Path) -> list[str]
                 rows = np.hstack([rows, to_srgb_bytes(rgba)])
             file.write(rows.tobytes())
         first_row = 0
-        for table in tables:
-            starts = starts_of(table.face_sizes)
-            words = np.insert(table.corner_rows + first_row, starts, table.face_sizes).astype("<u4")
+        for table, (corner_rows, sizes) in zip(tables, faces, strict=True):
+            starts = starts_of(sizes)
+            words = np.insert(corner_rows + first_row, starts, sizes).astype("<u4")
             kept = np.ones((len(words), 4), bool)
-            kept[starts + np.arange(len(starts)), 1:] = is_wide
+            kept[starts + np.arange(len(starts)), 1:] = False
             file.write(words.view(np.uint8)[kept.ravel()].tobytes())
             first_row += len(table.positions)
     spaces = "Colors are sRGB bytes" + ", with the linear values beside them" * bool(layers)

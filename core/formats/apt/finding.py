@@ -1,8 +1,7 @@
 """One airport's rows out of a file that may hold the whole world, a block of text at a time."""
 
-import gzip
+import io
 import re
-import zlib
 from collections.abc import Generator
 from contextlib import closing
 from difflib import get_close_matches
@@ -12,9 +11,11 @@ from typing import NamedTuple
 from ...errors import InputError
 from ...files import MEGABYTE
 from ...wording import counted, listed
+from ..unzipping import Unzipped
 
 MOST_MEGABYTES = 4096
 MOST_AIRPORT_MEGABYTES = 32
+MOST_ROWS = 500_000
 MOST_AIRPORTS = 500_000
 _BLOCK = _LONGEST_LINE = MEGABYTE
 
@@ -63,26 +64,29 @@ def find_airport(path: Path, code: str) -> Excerpt:
 
 
 def _excerpt(first_line: int, parts: list[str]) -> Excerpt:
-    return Excerpt(first_line, "".join(parts).split("\n")[1:])
+    text = "".join(parts)
+    if text.count("\n") > MOST_ROWS:
+        raise InputError(f"line {first_line}: the airport is over the limit of {MOST_ROWS:,} rows")
+    return Excerpt(first_line, text.split("\n")[1:])
 
 
 def _blocks(path: Path) -> Generator[tuple[int, str], None, None]:
     """Whole lines, each with a line break in front, and the number of the first."""
     line, size = 1, 0
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    try:
+    with path.open("rb") as raw:
+        data = Unzipped(raw) if path.suffix.lower() == ".gz" else raw
         # Only names hold other letters than ASCII, and old files have them in Latin-1.
-        with opener(path, "rt", encoding="utf-8-sig", errors="replace") as file:
-            while block := file.read(_BLOCK):
-                block += (rest := file.readline(_LONGEST_LINE))
-                if len(rest) == _LONGEST_LINE:
-                    raise InputError("not an apt.dat file: it has a line of over 1 MB")
-                if (size := size + len(block)) > MOST_MEGABYTES * MEGABYTE:
-                    raise InputError(f"the file is larger than the limit of {MOST_MEGABYTES} MB")
-                yield line, "\n" + block.removesuffix("\n")
-                line += block.count("\n")
-    except (EOFError, zlib.error):
-        raise InputError("the compressed file is cut short or damaged") from None
+        file = io.TextIOWrapper(data, "utf-8-sig", "replace")
+        while block := file.read(_BLOCK):
+            block += (rest := file.readline(_LONGEST_LINE))
+            if len(rest) == _LONGEST_LINE:
+                raise InputError("not an apt.dat file: it has a line of over 1 MB")
+            if (size := size + len(block)) > MOST_MEGABYTES * MEGABYTE:
+                raise InputError(f"the file is larger than the limit of {MOST_MEGABYTES} MB")
+            yield line, "\n" + block.removesuffix("\n").replace("\N{NO-BREAK SPACE}", " ")
+            line += block.count("\n")
+    if not size:
+        raise InputError("the file is empty")
 
 
 def _not_found(wanted: str, codes: list[str]) -> InputError:

@@ -19,8 +19,11 @@ from ...fixtures.lamps import Places, aim, all_round, bearings_of, mirrored, row
 from ...fixtures.runways import RAISED, Runway, one_way
 from ...lights import Light
 from ...polylines import spaced_along
+from ..limits import Budget, Limit
 from .plane import Plane
 from .rows import WATER, Aid, Airport, End, Strip
+
+LINE_LAMPS = Limit(1_000_000, "lamps along lines")
 
 _EDGES = {0: "none", 1: "low", 2: "medium", 3: "high"}
 _INDICATORS: dict[int, tuple[str, Callable[..., list[Light]]]] = {
@@ -138,9 +141,6 @@ def _perimeter(width: float, length: float) -> Places:
 
 def _line_lights(airport: Airport, plane: Plane, courses: list[Course]) -> Iterator[Light]:
     for code, lines in sorted(_lit_lines(airport, plane).items()):
-        if code not in _SPACINGS:
-            airport.left_out[f"lines of lights of type {code}"] += len(lines)
-            continue
         places, tangents = spaced_along(lines, _SPACINGS[code])
         both_ways = code in (101, 105)
         ways = "" if both_ways else " one-way"
@@ -166,13 +166,18 @@ def _lit_lines(airport: Airport, plane: Plane) -> dict[int, list[Places]]:
     """For each code, its unbroken runs, so that the spacing carries on past knots."""
     chains = [chain for feature in airport.features for chain in feature.chains]
     chains = [chain for chain in chains if any(knot.lights for knot in chain.knots)]
-    lines = defaultdict(list)
+    lines, lamps = defaultdict(list), Budget(LINE_LAMPS)
     for chain, stretches in zip(chains, plane.stretches(chains), strict=True):
-        for code in {code for knot in chain.knots for code in knot.lights}:
+        codes = {code for knot in chain.knots for code in knot.lights}
+        airport.left_out.update(f"lines of lights of type {c}" for c in codes - _SPACINGS.keys())
+        for code in codes & _SPACINGS.keys():
             flags = [code in knot.lights for knot in chain.knots]
             for is_lit, run in groupby(zip(flags, stretches, strict=False), lambda pair: pair[0]):
                 if is_lit:
-                    lines[code].append(np.concatenate([stretch for _, stretch in run]))
+                    lines[code].append(line := np.concatenate([stretch for _, stretch in run]))
+                    length = np.linalg.norm(np.diff(line, axis=0), axis=1).sum()
+                    with located(f"line {chain.knots[0].place.line}"):
+                        lamps.spend(1 + int(length / _SPACINGS[code]))
     return lines
 
 

@@ -1,13 +1,13 @@
 """An airport as a scene: its lights and its pavement, under one node."""
 
-from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
 
 from ...errors import InputError, located
 from ...files import PathLike
 from ...lights import LightDocument
 from ...scene import Node, Scene
+from ...wording import listed
+from ..names import UniqueNames
 from .finding import find_airport
 from .lighting import airport_lights
 from .pavement import pavement
@@ -24,7 +24,7 @@ def read_scene(path: PathLike, airport: str = "") -> Scene:
 
     # A scene has one set of variables, so the name keeps the origin of a second airport too.
     root = f"{found.code[:10]} {found.name[:30]} ({plane.latitude:g}, {plane.longitude:g})"
-    unique = _numbering()
+    unique = UniqueNames("{} ({})", 2)
     document = LightDocument(
         variables={f"origin_{name}": value for name, value in vars(plane).items()},
         lights=tuple(light.replace_unchecked({"name": unique(light.name)}) for light in lights),
@@ -32,7 +32,7 @@ def read_scene(path: PathLike, airport: str = "") -> Scene:
     nodes = [Node(root), *(Node(unique(name), root, mesh=mesh) for name, mesh in meshes)]
     notes = [] if lights else [f"{found.code} has no lights"]
     if left_out := [f"{what} ({count:,})" for what, count in (+found.left_out).items()]:
-        notes.append(f"Not modeled: {', '.join(sorted(left_out))}")
+        notes.append(f"Not modeled: {listed(sorted(left_out), 40)}")
     return Scene(document, nodes, dict.fromkeys(range(len(lights)), root), notes)
 
 
@@ -50,14 +50,3 @@ def _landmarks(airport: Airport) -> list[Place]:
             f"{airport.code} has no runway (row 100 or 101), helipad, light or pavement"
         )
     return places
-
-
-def _numbering() -> Callable[[str], str]:
-    """A function that gives a name a number from its second use on."""
-    uses: Counter[str] = Counter()
-
-    def unique(name: str) -> str:
-        uses[name] += 1
-        return name if uses[name] == 1 else f"{name} ({uses[name]})"
-
-    return unique

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from ...errors import InputError
 from ...fixtures.notation import FOOT
-from ...wording import counted
 from .finding import Excerpt
+
+MOST_PAVEMENT_NODES = 10_000
+"""Cutting one outline and its holes into triangles can take the square of that many steps."""
 
 _MOST_FAULTS = 5
 _UNFINISHED = "the nodes up to here lack their last one (113 to 116); is the file cut short?"
@@ -143,7 +145,7 @@ class _Row:
 
 def read_rows(excerpt: Excerpt) -> Airport:
     """Raises `InputError` that names the bad rows by line."""
-    reader, faults = _Reader(), []
+    reader, faults = _Reader(), list[str]()
     for line, text in enumerate(excerpt.lines, excerpt.first_line):
         if not (words := text.split()) or words[0].startswith("#"):
             continue
@@ -152,11 +154,12 @@ def read_rows(excerpt: Excerpt) -> Airport:
         try:
             reader.read(_Row(words, line))
         except InputError as error:
+            if len(faults) == _MOST_FAULTS:
+                faults.append("and more")
+                break
             faults.append(f"line {line}: {error}")
     if reader.knots and not faults:
         faults.append(f"line {reader.knots[-1].place.line}: {_UNFINISHED}")
-    if more := faults[_MOST_FAULTS:]:
-        faults[_MOST_FAULTS:] = [f"and {counted(len(more), 'more bad row')}"]
     if faults:
         raise InputError("; ".join(faults))
     airport = reader.airport
@@ -167,6 +170,12 @@ def read_rows(excerpt: Excerpt) -> Airport:
     ):
         if len(items) > most:
             raise InputError(f"{airport.code} has {len(items):,} {what}; the limit is {most:,}")
+    for surface, chains in airport.features:
+        if surface is not None and sum(len(c.knots) for c in chains) > MOST_PAVEMENT_NODES:
+            raise InputError(
+                f"line {chains[0].knots[0].place.line}: "
+                f"this pavement is over the limit of {MOST_PAVEMENT_NODES:,} nodes"
+            )
     return airport
 
 

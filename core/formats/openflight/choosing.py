@@ -1,49 +1,18 @@
-"""Which children of a node are shown, and how large the scene will be, before it is built."""
+"""Which children of a node are shown: what is seen from nearby, at the start."""
 
 import numpy as np
 
-from ...errors import InputError
-from ..budget import Budget
 from ..notes import Notes
 from . import layouts
-from .layouts import MOST_DEPTH, Op
-from .loading import MOST_NODES, Element
-from .scanning import too_deep
-
-MOST_LAMPS = 10_000_000
+from .layouts import Op
+from .loading import Element
 
 
-def prune(root: Element, notes: Notes) -> None:
-    """Keep what is seen from nearby at the start. Refuses a graph that is cyclic or too large."""
-    sizes: dict[Element, tuple[int, int, int] | None] = {}
-    budgets = [
-        Budget(f"{what}, with instances and references written out", most)
-        for what, most in (("nodes", MOST_NODES), ("lamps", MOST_LAMPS))
-    ]
-
-    def measure(element: Element, depth: int) -> tuple[int, int, int]:
-        """Its nodes, lamps and levels."""
-        if element not in sizes and depth <= MOST_DEPTH:
-            sizes[element] = None
-            element.children = _shown(element, notes)
-            nodes, lamps, levels = 1, int(element.file.faces.lists.spans(element.number)[1]), 0
-            for child in element.children:
-                size = measure(child, depth + 1)
-                nodes, lamps, levels = nodes + size[0], lamps + size[1], max(levels, size[2] + 1)
-            sizes[element] = nodes * element.copies, lamps * element.copies, levels
-            for budget, amount in zip(budgets, (nodes, lamps), strict=True):
-                budget.check(amount * element.copies)
-        if (found := sizes.get(element, (0, 0, 0))) is None:
-            raise InputError(f"{element.place}: an instance contains itself")
-        if depth + found[2] > MOST_DEPTH:
-            raise InputError(f"{element.place}: {too_deep()}")
-        return found
-
-    measure(root, 0)
-
-
-def _shown(element: Element, notes: Notes) -> list[Element]:
+def shown_children(element: Element, notes: Notes) -> list[Element]:
     children = element.children
+
+    if not children:
+        return children
 
     def keep(flags: list[bool], reason: str) -> list[Element]:
         for child, is_kept in zip(children, flags, strict=True):

@@ -1,9 +1,9 @@
 """Annotations in comment records, beside whatever people wrote there."""
 
-import json
 from collections.abc import Iterable
 from typing import Any
 
+from ..annotations import as_text
 from .layouts import LONGEST_BODY, Op, record
 
 LIGHT, SCENE = "drm_lights.light=", "drm_lights.scene="
@@ -12,7 +12,7 @@ LIGHT, SCENE = "drm_lights.light=", "drm_lights.scene="
 def comment_records(mark: str, annotation: dict[str, Any]) -> bytes:
     """Long ones take several comments, since OpenSceneGraph drops continuation records."""
     # Without spaces, a program that trims its comments changes nothing.
-    text = json.dumps(annotation, separators=(",", ":")).replace(" ", "\\u0020")
+    text = as_text(annotation).replace(" ", "\\u0020")
     room = LONGEST_BODY - len(mark) - 1
     parts = (text[start : start + room] for start in range(0, len(text), room))
     return b"".join(record(Op.COMMENT, f"{mark}{part}\0".encode()) for part in parts)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError, located
+from ..limits import Budget
 from ..notes import LEFT_OUT, Notes
 from ..polygons import ranks_in, starts_of
 from .colors import WHITE, Packed, looked_up
@@ -36,8 +37,11 @@ class _Polygons(NamedTuple):
 class Faces:
     """A *style* is a face record, or a mesh record, which many polygons share."""
 
-    def __init__(self, records: Records, palette: Packed, unit: float, is_old: bool) -> None:
+    def __init__(
+        self, records: Records, palette: Packed, unit: float, is_old: bool, corners: Budget
+    ) -> None:
         self._records = records
+        corners.spend(_corners_at_most(records))
         self.lists = VertexLists(records)
         self.vertices = read_palette(records, palette, unit)
         faces, meshes = records.find(Op.FACE), records.find(Op.MESH)
@@ -113,6 +117,18 @@ class Faces:
         return self.rows[np.repeat(starts, sizes) + ranks_in(sizes)]
 
 
+def _corners_at_most(records: Records) -> int:
+    """Each index of a strip or fan makes a triangle."""
+    listed = records.lengths[records.find(Op.VERTEX_LIST)].sum() // 4
+    primitives = (records.whole(number) for number in records.find(Op.MESH_PRIMITIVE))
+    return int(listed) + 3 * sum(min(_head(data)[2], len(data)) for data in primitives)
+
+
+def _head(primitive: bytes) -> tuple[int, ...]:
+    """Its type, the bytes of an index, and how many there are."""
+    return _PRIMITIVE_HEAD.unpack_from(primitive.ljust(_PRIMITIVE_HEAD.size, b"\0"))
+
+
 def _colors(table: NDArray[Any], palette: Packed, is_old: bool) -> Packed:
     colors, flags = (table["color"] & WHITE).astype(np.int32), table["flags"].astype(np.uint32)
     is_indexed = flags & FACE_IS_PACKED == 0
@@ -125,7 +141,7 @@ def _colors(table: NDArray[Any], palette: Packed, is_old: bool) -> Packed:
 
 def _primitive(data: bytes, vertex_count: int) -> Indices:
     """A row of vertices for each polygon."""
-    kind, width, count = _PRIMITIVE_HEAD.unpack_from(data.ljust(_PRIMITIVE_HEAD.size, b"\0"))
+    kind, width, count = _head(data)
     if not _STRIP <= kind <= _POLYGON or width not in (1, 2, 4):
         raise InputError(f"a mesh primitive of type {kind} with {width}-byte indices is unknown")
     if _PRIMITIVE_HEAD.size + count * width > len(data):

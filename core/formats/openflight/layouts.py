@@ -9,7 +9,6 @@ import numpy as np
 
 REVISION = 1640
 MOST_MEGABYTES = 2047  # vertex lists hold signed 32-bit offsets
-MOST_DEPTH = 200
 LONGEST_BODY = 65528
 
 

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +14,17 @@ from ...errors import InputError, located
 from ...files import MEGABYTE, read_bytes
 from ...lights import LightDocument
 from ..annotations import opened, read_shared
-from ..budget import Budget
+from ..limits import CORNERS, MOST_DEPTH, NODES, Budget, Limit, too_deep
 from ..links import Finder
+from ..names import LONGEST_NAME
 from ..notes import LEFT_OUT, Notes
 from . import layouts
-from .comments import SCENE, annotation_in
+from .comments import LIGHT, SCENE, annotation_in
 from .faces import Faces
-from .layouts import LIGHT_FACES, MOST_DEPTH, MOST_MEGABYTES, Op, text_of
+from .layouts import LIGHT_FACES, MOST_MEGABYTES, Op, text_of
 from .palettes import read_palettes
-from .scanning import OTHER_NODES, Indices, Records, too_deep
+from .scanning import OTHER_NODES, Indices, Records
 
-MOST_NODES = 1_000_000
 MOST_FILES = 20_000
 OLDEST_REVISION = 1420
 
@@ -49,7 +50,10 @@ class Element:
     name: str = ""
     matrix: NDArray[np.float64] | None = None
     copies: int = 1
-    comments: list[str] = field(default_factory=list)
+    annotation: str = ""
+    """Of the light that it stands for."""
+    holds_shared: bool = False
+    """Whether the scene's annotation stands on it."""
     vector: Any = None
     children: list["Element"] = field(default_factory=list)
     polygons: Indices | None = None
@@ -61,8 +65,10 @@ class Element:
 
 
 class File:
-    def __init__(self, path: Path, data: bytes, inherited: dict[str, Any], notes: Notes) -> None:
-        self.path, self.is_external = path, False
+    def __init__(
+        self, path: Path, data: bytes, inherited: dict[str, Any], loader: "Loader"
+    ) -> None:
+        self.path, self.is_external, self._loader = path, False, loader
         self.records = records = Records(data)
         self.header = header = layouts.HEADER.unpack(records.whole(0))
         if header.revision < OLDEST_REVISION:
@@ -78,10 +84,10 @@ class File:
         self.shared, material_names = self._read_annotation()
         self.palettes = read_palettes(records, path.parent, material_names)._replace(**inherited)
         is_old = header.revision < _FIRST_WITH_COLOR_INDEX
-        self.faces = Faces(records, self.palettes.colors, self.unit, is_old)
-        self.elements = self._read_elements(notes)
+        self.faces = Faces(records, self.palettes.colors, self.unit, is_old, loader.corners)
+        self.elements = self._read_elements(loader.notes)
         self._link_instances()
-        self._list_left_out(notes)
+        self._list_left_out(loader.notes)
 
     def _list_left_out(self, notes: Notes) -> None:
         records = self.records
@@ -123,7 +129,7 @@ class File:
         )
         is_element[records.owners(records.find(Op.MATRIX))] = True
         numbers = np.flatnonzero(is_element)
-        Budget("nodes", MOST_NODES).check(len(numbers))
+        self._loader.nodes.spend(len(numbers))
 
         def nearest_elements(nodes: Indices) -> Indices:
             while not (found := is_element[nodes]).all():
@@ -137,11 +143,13 @@ class File:
             opcode, data = int(records.opcodes[number]), records.whole(number)
             name = "" if opcode in _UNNAMED else text_of(data[4:12])
             element = elements[number] = Element(self, number, opcode, data, name)
-            element.comments = self._comments.get(number, [])
+            if comments := self._comments.get(number):
+                element.annotation = annotation_in(comments, LIGHT)
+                element.holds_shared = bool(annotation_in(comments, SCENE))
             if number and opcode != Op.INSTANCE_DEFINITION:
                 elements[parent].children.append(element)
         for number, node in self._ancillaries(Op.LONG_ID, is_element):
-            elements[node].name = text_of(records.whole(number)[4:])[:900]
+            elements[node].name = text_of(records.whole(number)[4:])[:LONGEST_NAME]
         for number, node in self._ancillaries(Op.MATRIX):
             matrix = elements[node].matrix = np.eye(4)
             matrix[:3] = layouts.MATRIX.unpack(records.whole(number)).rows.T[:3]
@@ -168,6 +176,11 @@ class File:
                 raise InputError(f"{element.place}: instance {number} is not defined")
             element.children.append(definitions[number])
 
+    @cached_property
+    def named(self) -> dict[str, Element]:
+        """The first node of each name. Without a name, the whole file is meant."""
+        return {e.name: e for e in reversed(self.elements.values())} | {"": self.elements[0]}
+
     def of_kind(self, opcode: Op) -> list[Element]:
         return [self.elements[number] for number in self.records.find(opcode).tolist()]
 
@@ -177,8 +190,9 @@ class Loader:
         self.notes = Notes()
         self.finder = Finder(self.notes, drops_folders=True)
         self.files: dict[tuple[Any, ...], File] = {}
-        self._bytes = Budget("bytes", MOST_MEGABYTES * MEGABYTE)
-        self._loads = Budget("files", MOST_FILES)
+        self.nodes, self.corners = Budget(NODES), Budget(CORNERS)
+        self._bytes = Budget(Limit(MOST_MEGABYTES * MEGABYTE, "bytes"))
+        self._loads = Budget(Limit(MOST_FILES, "files"))
 
     def load(self, path: Path, inherited: dict[str, Any], chain: tuple[Path, ...] = ()) -> File:
         """`chain` holds the files that lead to this one."""
@@ -186,13 +200,13 @@ class Loader:
         if path in chain:
             raise InputError("the file refers to itself")
         if 2 * len(chain) > MOST_DEPTH:
-            raise InputError(too_deep())
+            raise too_deep()
         key = (path, *((name, id(palette)) for name, palette in inherited.items()))
         if key not in self.files:
             data = read_bytes(path, MOST_MEGABYTES)
             self._bytes.spend(len(data))
             self._loads.spend(1)
-            file = self.files[key] = File(path, data, inherited, self.notes)
+            file = self.files[key] = File(path, data, inherited, self)
             file.is_external = bool(chain)
             for element in file.of_kind(Op.EXTERNAL_REFERENCE):
                 self._link(element, (*chain, path))
@@ -206,9 +220,9 @@ class Loader:
         is_trusted = file.header.revision != _WITH_WRONG_PALETTE_FLAGS
         inherited = file.palettes.handed_down(fields.own_palettes) if is_trusted else {}
         with located(path.name):
-            elements = self.load(path, inherited, chain).elements
+            target = self.load(path, inherited, chain).named.get(node)
         element.name = element.name or path.stem
-        if target := next((e for e in elements.values() if not node or e.name == node), None):
+        if target:
             element.children.append(target)
         else:
             self.notes.add("These nodes are not in their files", f"{name}<{node}>")

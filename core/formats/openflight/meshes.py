@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ...errors import InputError
 from ...scene import Mesh
 from ..notes import Remark
-from ..polygons import face_normals
+from ..polygons import face_normals, split_corners
 from ..srgb import clipping_note
 from .colors import packed
 from .layouts import (
@@ -103,15 +103,8 @@ def _is_baked(mesh: Mesh) -> bool:
 
 def _distinct(vertices: NDArray[Any], layers: list[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     """A corner for each vertex, then those that differ from it; and each corner's place there."""
-    chosen = np.full(vertices.max() + 1, -1)
-    chosen[vertices] = np.arange(len(vertices))
-    partners, differs = chosen.take(vertices), np.zeros(len(vertices), bool)
-    for values in layers:
-        if values is not None:
-            differs[np.flatnonzero(values.take(partners, axis=0) != values) // values.shape[1]] = (
-                True
-            )
-    is_used, own = chosen >= 0, np.flatnonzero(differs)
+    chosen, own = split_corners(vertices, vertices.max() + 1, layers)
+    is_used = chosen >= 0
     rows = (np.cumsum(is_used) - 1).take(vertices)
     rows[own] = np.count_nonzero(is_used) + np.arange(len(own))
     return np.concatenate([chosen[is_used], own]), rows

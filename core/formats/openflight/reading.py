@@ -2,29 +2,29 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from ...errors import InputError, located
+from ...errors import located
 from ...files import PathLike
 from ...lights import Light, LightDocument, Source
 from ...scene import Mesh, Node, Scene
 from ..annotations import with_lights
-from ..budget import Budget
+from ..axes import check_transform
+from ..limits import LAMPS, LIGHTS, Budget, times_placed
+from ..names import UniqueNames
 from . import layouts
-from .choosing import MOST_LAMPS, prune
-from .comments import LIGHT, SCENE, annotation_in
+from .choosing import shown_children
 from .layouts import MESH_SUFFIX, Op
 from .loading import Element, Loader
 from .natives import Native, PlacedSource, read_native
 from .points import Lamps
 from .restoring import Found, Matrix, moved, read_annotation, restored
 from .surfaces import read_mesh
-
-MOST_LIGHTS = 500_000
 
 _EMPTIED = "Their light nodes were deleted, so these lights are left out"
 _WITHOUT_NODE = (Op.HEADER, Op.INSTANCE_REFERENCE, Op.INSTANCE_DEFINITION)
@@ -35,7 +35,6 @@ def read_scene(path: PathLike) -> Scene:
     with located(path), np.errstate(all="ignore"):
         loader = Loader()
         root = loader.load(Path(path), {}).elements[0]
-        prune(root, loader.notes)
         return _Reader(loader).scene(root)
 
 
@@ -64,14 +63,16 @@ class _Reader:
         self._loader, self._notes = loader, loader.notes
         self._nodes: list[Node] = []
         self._lights: list[_Placed] = []
-        self._budget = Budget("lights and behaviors", MOST_LIGHTS)
-        self._lamps = Budget("lamps", MOST_LAMPS)
-        self._counts: dict[str, int] = {}
+        self._budget = Budget(LIGHTS)
+        self._lamps = Budget(LAMPS)
+        self._unique = UniqueNames()
         # An element may be placed many times, and is read once.
         self._mesh, self._native = cache(self._read_mesh), cache(self._read_native)
         self._annotation = cache(read_annotation)
+        self._children = cache(partial(shown_children, notes=self._notes))
 
     def scene(self, root: Element) -> Scene:
+        self._check_size(root)
         self._visit(root, _Place())
         origin = {name: getattr(root.file.header, name) for name in layouts.ORIGIN}
         is_placed = any(origin.values()) and all(abs(angle) <= 360 for angle in origin.values())
@@ -83,6 +84,18 @@ class _Reader:
         parents = {n: p.place.node.name for n, p in enumerate(self._lights) if p.place.node}
         return Scene(with_lights(shared, lights), self._nodes, parents, self._notes.lines())
 
+    def _check_size(self, root: Element) -> None:
+        """Refuse at once what is sure to pass a limit. The budgets catch the rest."""
+        lights, lamps = Budget(LIGHTS), Budget(LAMPS)
+        counts = times_placed(root, self._children, attrgetter("place"), attrgetter("copies"))
+        for element, count in counts.items():
+            with located(element.place):
+                if isinstance(native := self._native(element), Lamps):
+                    lamps.spend(count * len(native.colors))
+                    lights.spend(count // element.copies * len(set(native.colors.tolist())))
+                elif native:
+                    lights.spend(count)
+
     def _visit(self, element: Element, outer: _Place) -> None:
         with located(element.place):
             native, matrices = self._native(element), _matrices(element)
@@ -92,7 +105,7 @@ class _Reader:
             with located(element.place):
                 place, claim = self._enter(element, native, outer, matrix)
             node_count = len(self._nodes)
-            for child in element.children:
+            for child in self._children(element):
                 self._visit(child, place)
             if claim and place.node:
                 if len(self._nodes) == node_count and not place.node.mesh:
@@ -105,23 +118,23 @@ class _Reader:
     ) -> tuple[_Place, str]:
         """The place inside the element, and the annotation of the light that it stands for."""
         place, mesh = _inside(element, outer, matrix), self._mesh(element)
-        claim = annotation_in(element.comments, LIGHT) if native is None else ""
+        claim = element.annotation if native is None else ""
         if claim:
             # Its name is the light's, and must not be taken from the node that carries the light.
             place = replace(place, claimed=[], group_from_local=None)
             return self._with_node(f"{element.name} group", place, mesh), claim
-        is_bare = element.opcode in _WITHOUT_NODE or annotation_in(element.comments, SCENE)
+        is_bare = element.opcode in _WITHOUT_NODE or element.holds_shared
         is_holder = element.opcode == Op.OBJECT and element.name.endswith(MESH_SUFFIX)
         if (
             is_holder
             and matrix is None
-            and not element.children
+            and not self._children(element)
             and outer.node
             and not outer.node.mesh
         ):
             outer.node.mesh = mesh
         elif native is not None or outer.claimed is not None:
-            if mesh or (element.children and outer.claimed is None):
+            if mesh or (self._children(element) and outer.claimed is None):
                 place = self._with_node(element.name, place, mesh)
         elif mesh or matrix is not None or not is_bare:
             name = element.name or ("Instance" if is_bare else "Node")
@@ -131,11 +144,7 @@ class _Reader:
         return place, ""
 
     def _with_node(self, stem: str, place: _Place, mesh: Mesh | None) -> _Place:
-        name = stem
-        while name in self._counts:
-            self._counts[stem] += 1
-            name = f"{stem}.{self._counts[stem]:03}"
-        self._counts[name] = 0
+        name = self._unique(stem)
         place.names.setdefault(stem, name)
         matrix = np.eye(4) if place.world_from_local is None else place.world_from_local.copy()
         self._nodes.append(Node(name, place.node.name if place.node else None, matrix, mesh))
@@ -199,8 +208,7 @@ class _Reader:
 def _inside(element: Element, place: _Place, matrix: Matrix | None) -> _Place:
     if matrix is not None:
         world = _product(place.world_from_local, matrix)
-        if not np.abs(world).max() < 1e30:
-            raise InputError("its transform, with those above it, is not finite or too large")
+        check_transform(world)
         within = _product(place.group_from_local, matrix)
         place = replace(place, world_from_local=world, group_from_local=within)
     if element.opcode in (Op.EXTERNAL_REFERENCE, Op.INSTANCE_REFERENCE):

@@ -10,8 +10,9 @@ from ...errors import InputError, located
 from ...lights import Light, LightDocument, LightPoint, Rotating
 from ...lights.fields import LARGEST, ListOf, Number, Whole
 from ...lights.records import Nested, Record
-from ..annotations import follow_edits, opened, read_light, resolved
-from ..budget import Budget
+from ..annotations import opened, read_light, resolved
+from ..edits import follow_edits
+from ..limits import Budget
 from ..nearest import further_lamps, nearest
 from ..polygons import unit_vectors
 from . import sources

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError
-from .layouts import FACE, MOST_DEPTH, POP, PUSH, VERTICES, Layout, Op
+from ..limits import MOST_DEPTH, too_deep
+from .layouts import FACE, POP, PUSH, VERTICES, Layout, Op
 
 Indices = NDArray[Any]
 
@@ -137,10 +138,6 @@ class Records:
 
     def _enclosing(self, numbers: Indices, levels_up: int = 0) -> Indices:
         return np.searchsorted(self._pushes, self._keys(numbers) - (levels_up << 32)).clip(1) - 1
-
-
-def too_deep() -> str:
-    return f"nodes are nested deeper than the limit of {MOST_DEPTH}"
 
 
 def _among(opcodes: Indices, wanted: Iterable[int]) -> NDArray[np.bool_]:

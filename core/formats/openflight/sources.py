@@ -6,7 +6,7 @@ from typing import Any
 
 from ...errors import InputError
 from ...lights import Infinite, Light, Lobe, Positional, Source, Spot, VrmlSpot
-from ..nearest import DIMMEST
+from ..nearest import DIMMEST, FACTORS, attenuation
 from .layouts import (
     ENABLED,
     EXPORTED,
@@ -22,7 +22,6 @@ FARTHEST = 1e6
 
 _INFINITE, _LOCAL, _SPOT = range(3)
 _COLORS = ("ambient_color", "diffuse_color", "specular_color")
-_FACTORS = tuple(f"{term}_attenuation_factor" for term in ("constant", "linear", "quadratic"))
 _LARGEST_EXPONENT = 128
 
 
@@ -31,7 +30,7 @@ def entry_record(native: Source, index: int) -> bytes:
     colors = [[channel * native.intensity for channel in getattr(native, n)] + [1] for n in _COLORS]
     fields: dict[str, Any] = {"kind": _INFINITE, "attenuation": (1, 0, 0)}
     if isinstance(native, Positional):
-        factors = [getattr(native, name) for name in _FACTORS]
+        factors = attenuation(native)
         fields = {"kind": _LOCAL, "attenuation": factors if any(factors) else (1, 0, 0)}
     if isinstance(native, VrmlSpot):
         fields |= {"kind": _SPOT, "cutoff": native.cut_off_angle}
@@ -77,7 +76,7 @@ def read_native(
         values[name] = [as_typed(max(channel, 0) / intensity) for channel in color[:3]]
     if entry.kind == _INFINITE:
         return Infinite(**values)
-    for power, (name, factor) in enumerate(zip(_FACTORS, entry.attenuation.tolist(), strict=True)):
+    for power, (name, factor) in enumerate(zip(FACTORS, entry.attenuation.tolist(), strict=True)):
         values[name] = as_typed(max(factor, 0) / unit**power)
     if entry.kind != _SPOT or entry.cutoff >= 180:
         return Positional(**values)
@@ -93,7 +92,7 @@ def read_foreign(node: SimpleNamespace, entry: SimpleNamespace, unit: float) -> 
         return light
     values = {name: getattr(light, name) for name in Positional.FIELDS}
     fall = max(*values["diffuse_color"], *values["ambient_color"], 1) / DIMMEST
-    radii = [(fall / factor) ** (1 / n) for n in (1, 2) if (factor := getattr(light, _FACTORS[n]))]
+    radii = [(fall / factor) ** (1 / n) for n in (1, 2) if (factor := getattr(light, FACTORS[n]))]
     values["radius"] = min([*radii, FARTHEST])
     if not isinstance(light, VrmlSpot):
         return Positional(**values)

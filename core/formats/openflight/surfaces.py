@@ -10,7 +10,7 @@ from ...errors import InputError
 from ...lights.fields import LARGEST
 from ...scene import Material, Mesh
 from ..links import Finder
-from ..polygons import face_normals, following_corners, starts_of, unit_vectors
+from ..polygons import face_normals, proper_corners, unit_vectors
 from ..srgb import from_srgb
 from .colors import NO_COLOR, WHITE, linear
 from .faces import Faces
@@ -28,11 +28,10 @@ def read_mesh(faces: Faces, polygons: Indices, palettes: Palettes, finder: Finde
     rows, sizes = faces.corners(polygons), faces.polygons.sizes[polygons]
     styles = faces.polygons.styles[polygons]
     positions, corners = _welded(faces.vertices.positions, rows)
-    if not (is_kept := corners != corners[following_corners(sizes)]).all():
-        left = np.add.reduceat(is_kept, starts_of(sizes), dtype=np.int32)
-        is_kept &= np.repeat(left >= 3, sizes)
+    if proper := proper_corners(corners, sizes):
+        is_kept, left = proper
         rows, corners = rows[is_kept], corners[is_kept]
-        sizes, styles = left[left >= 3], styles[left >= 3]
+        sizes, styles = left[left > 0], styles[left > 0]
         if not len(sizes):
             return None
     mesh = Mesh(positions, sizes.astype(np.int32), corners)

@@ -6,17 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import InputError, located
+from ...errors import located
 from ...files import PathLike
 from ...lights import Light, LightPoint
 from ...scene import Mesh, Node, Scene
 from ..annotations import VERSION, light_json, shared_json
+from ..axes import check_transform, is_flat
+from ..limits import MOST_DEPTH, too_deep
 from ..nearest import LOSSES, further_lamps, losses, nearest
 from ..notes import Notes
 from ..staging import staged
 from . import layouts
 from .comments import LIGHT, SCENE, comment_records
-from .layouts import LONGEST_BODY, MESH_SUFFIX, MOST_DEPTH, POP, PUSH, Layout, Op, fitted, record
+from .layouts import LONGEST_BODY, MESH_SUFFIX, POP, PUSH, Layout, Op, fitted, record
 from .meshes import FaceWriter
 from .points import Lamps, digest, nodes_of
 from .pools import Pools, check_size
@@ -27,7 +29,6 @@ from .timing import kept_behaviors
 # A light or a placed mesh takes the remaining levels.
 MOST_GROUP_DEPTH = MOST_DEPTH - 8
 _MOST_INSTANCES = 0x7FFF
-_MOST_STRETCH = 1e4
 _KEPT = {"behaviors", "lamps", "points", "secondary", "ambient", "specular", "attenuation"}
 
 
@@ -78,17 +79,14 @@ class _Writer:
     def _add_node(self, node: Node, outer: Matrix, depth: int) -> None:
         with located(f'"{node.name}"'):
             if depth > MOST_GROUP_DEPTH:
-                raise InputError(f"it is nested deeper than the limit of {MOST_GROUP_DEPTH}")
-            if not np.abs(node.world_from_local).max() < 1e30:
-                raise InputError("its transform is not finite")
+                raise too_deep(MOST_GROUP_DEPTH)
+            check_transform(node.world_from_local)
             matrix, frame = _placed(node.world_from_local, outer)
             content = self._mesh_records(node.name, node.mesh) if node.mesh else []
-        if self._children[node.name] or self._lights[node.name]:
-            scales = np.linalg.svd(frame[:3, :3], compute_uv=False)
-            if scales[0] >= scales[2] * _MOST_STRETCH:
-                # Nothing could be placed inside a flattened group, so only its mesh is flattened.
-                inner = _named(layouts.GROUP, f"{node.name} flat") + matrix
-                content, matrix, frame = content and [inner, PUSH, *content, POP], b"", outer
+        if (self._children[node.name] or self._lights[node.name]) and is_flat(frame):
+            # Nothing could be placed inside a flattened group, so only its mesh is flattened.
+            inner = _named(layouts.GROUP, f"{node.name} flat") + matrix
+            content, matrix, frame = content and [inner, PUSH, *content, POP], b"", outer
         self._body += [_named(layouts.GROUP, node.name), matrix, PUSH, *content]
         self._fill(node.name, frame, depth)
         self._body.append(POP)
@@ -161,7 +159,7 @@ class _Writer:
             and getattr(light, "secondary", None),
         }.items():
             if is_lost:
-                self._notes.add(f"Other programs lose {what}", light.name or light.LABEL)
+                self._notes.add_loss(what, light)
 
 
 def _placed(world_from_local: Matrix, outer: Matrix) -> tuple[bytes, Matrix]:

@@ -7,7 +7,8 @@ import re
 from typing import Any
 
 from ...errors import InputError
-from .tree import MOST_DEPTH, QUOTED, Builder, Element, Prototype, too_deep, unescaped
+from ..limits import too_deep
+from .tree import MOST_DEPTH, QUOTED, Builder, Element, Prototype, unescaped
 
 _HEADER = re.compile(r"\s*#\s*(VRML|X3D)\s+V(\d{1,3})\.(\d{1,3})", re.IGNORECASE)
 _GAP = re.compile(r"(?:[\s,]++|#[^\r\n]*+)*+")
@@ -24,6 +25,8 @@ _ACCESS_TYPES = _WITH_VALUE | {"eventIn", "eventOut", "inputOnly", "outputOnly"}
 
 def parse_classic(text: str, builder: Builder) -> None:
     header = _HEADER.match(text)
+    if not text.strip():
+        raise InputError("the file is empty")
     if not header:
         raise InputError('not X3D or VRML: it starts with none of "<", "#X3D" and "#VRML"')
     builder.file.version = int(header[2]), int(header[3])
@@ -172,7 +175,7 @@ class _Parser:
             raise self._expected(f'"{bracket}" after "{after:.40}"')
         self._depth += 1
         if self._depth > MOST_DEPTH:
-            raise too_deep()
+            raise too_deep(MOST_DEPTH)
 
     def _skip(self, mark: str) -> bool:
         """Pass a bracket, or with "" the end of the file, if it comes next."""

@@ -1,6 +1,7 @@
 """Geometry nodes as meshes."""
 
 import math
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from ...errors import InputError, located
 from ...scene import Mesh
 from ..axes import z_up
+from ..limits import Budget, Limit
 from ..polygons import (
     Indices,
     creased_normals,
@@ -21,8 +23,11 @@ from ..polygons import (
     without_slivers,
 )
 from .loading import Loader
-from .primitives import PRIMITIVES, extrusion
+from .primitives import PRIMITIVES, corners_at_most, extrusion
 from .tree import Element
+
+CORNERS = Limit(60_000_000, "face corners and points")
+"""Less than in other formats, since a few words can ask for that many."""
 
 _POINTS = {"PointSet", "LineSet", "IndexedLineSet"}
 _FACE_SETS = {"TriangleSet", "TriangleStripSet", "TriangleFanSet", "QuadSet"}
@@ -47,7 +52,18 @@ class Geometries:
 
     def __init__(self, loader: Loader) -> None:
         self._loader = loader
+        self._corners = Budget(CORNERS)
         self._values: dict[tuple[Element, str], NDArray[Any]] = {}
+
+    def check_size(self, elements: Iterable[Element]) -> None:
+        """Refuse too much generated geometry before any of it is built."""
+        corners = Budget(CORNERS)
+        for element in elements:
+            with located(element.place):
+                is_grid = element.type == "ElevationGrid"
+                corners.spend(
+                    4 * math.prod(_shape(element)) if is_grid else corners_at_most(element)
+                )
 
     def mesh(self, element: Element) -> Mesh | None:
         """+Z up, and with every vertex of its Coordinate node. None if there is nothing to show."""
@@ -62,13 +78,13 @@ class Geometries:
             elif element.type == "ElevationGrid":
                 mesh = self._grid(element)
             elif element.type == "Extrusion":
-                mesh = _upright(extrusion(element, self._loader.corners))
+                mesh = _upright(extrusion(element))
             elif element.type in PRIMITIVES:
                 mesh = _upright(PRIMITIVES[element.type](element))
             else:
                 self._loader.leave_out(element)
                 return None
-            self._loader.corners.spend(len(mesh.corner_vertices))
+            self._corners.spend(len(mesh.corner_vertices))
             mesh = without_slivers(mesh)
             if not len(mesh.face_sizes):
                 return None
@@ -82,7 +98,7 @@ class Geometries:
         positions, colors = self._read(element, "coord"), self._read(element, "color")
         if positions is None:
             return None
-        self._loader.corners.spend(len(positions))
+        self._corners.spend(len(positions))
         none = np.empty(0, np.int32)
         mesh = Mesh(positions, none, none)
         if element.type != "PointSet":
@@ -92,10 +108,7 @@ class Geometries:
         return mesh
 
     def _grid(self, element: Element) -> Mesh:
-        columns, rows = (max(int(element.number(axis + "Dimension", 0)), 0) for axis in "xz")
-        if min(columns, rows) < 2:
-            columns = rows = 1
-        self._loader.corners.check(4 * columns * rows)
+        columns, rows = _shape(element)
         heights = element.rows("height", 1, "length")[: columns * rows, 0]
         if not len(heights):
             heights = np.zeros(columns * rows)
@@ -144,6 +157,11 @@ class Geometries:
                 self._values[node, name] = _values(node, name)
         values = self._values[node, name]
         return values if len(values) else None
+
+
+def _shape(grid: Element) -> tuple[int, int]:
+    columns, rows = (int(grid.number(axis + "Dimension", 0)) for axis in "xz")
+    return (columns, rows) if min(columns, rows) > 1 else (1, 1)
 
 
 def _values(node: Element, name: str) -> NDArray[Any]:

@@ -1,21 +1,20 @@
 """Which nodes stand under which, with Inline and PROTO followed, and within the limits."""
 
-from ...errors import InputError, located
-from ..budget import Budget
+from ...errors import located
+from ..limits import times_placed
 from .loading import Loader
-from .tree import MOST_DEPTH, Element, too_deep
-
-MOST_PLACED = 500_000
+from .tree import MOST_DEPTH, Element
 
 _PLAIN_GROUPS = "Anchor Billboard CADAssembly CADLayer CADPart Collision Group HAnimJoint"
 _PLAIN_GROUPS += " HAnimSegment HAnimSite Layer MatrixTransform StaticGroup Transform Viewport"
-_CHILD_FIELDS = dict.fromkeys([*_PLAIN_GROUPS.split(), "Inline"], ("children",)) | {
+_CHILD_FIELDS = dict.fromkeys([*_PLAIN_GROUPS.split(), "Inline", "Scene"], ("children",)) | {
     "CADFace": ("shape", "children"),
     "HAnimHumanoid": ("skeleton", "skin"),
     "LayerSet": ("layers", "children"),
     "LOD": ("level", "children"),
     "Switch": ("choice", "children"),
 }
+_INVISIBLE = "Invisible nodes are left out"
 
 
 class Graph:
@@ -23,37 +22,28 @@ class Graph:
 
     def __init__(self, loader: Loader, roots: list[Element]) -> None:
         self._loader = loader
-        self._placed = Budget("placed nodes, counting each USE and Inline", MOST_PLACED)
-        self._measures: dict[Element, tuple[int, int]] = {}
         self.children: dict[Element, list[Element]] = {}
         """For each grouping node."""
-        self.root = Element("Group", fields={"children": roots})
-        self._measure(self.root, depth=0)
+        self.root = Element("Scene", fields={"children": roots})
+        self.counts = times_placed(
+            self.root, self._children_of, lambda element: element.place, most_depth=MOST_DEPTH
+        )
 
-    def _measure(self, element: Element, depth: int) -> tuple[int, int]:
-        """How many nodes an element comes to, and in how many levels."""
+    def _children_of(self, element: Element) -> list[Element]:
         if element.type not in _CHILD_FIELDS:
-            return 1, 0
-        size, levels = self._measures.get(element, (1, 0))
-        if depth + levels > MOST_DEPTH:
-            raise InputError(f"{element.place}: {too_deep()}")
-        if element in self._measures:
-            return size, levels
-        if element in self.children:
-            raise InputError(f"{element.place}: it contains itself")
-        self.children[element] = []
-        for child in map(self._loader.expanded, self._shown(element)):
-            with located(child.place):
-                is_visible = child.flag("visible", True)
-            if not is_visible:
-                self._loader.note("Invisible nodes are left out", child.name or child.place)
-                continue
-            self.children[element].append(child)
-            child_size, child_levels = self._measure(child, depth + 1)
-            size, levels = size + child_size, max(levels, child_levels + 1)
-            self._placed.check(size)
-        self._measures[element] = size, levels
-        return size, levels
+            return []
+        children = map(self._loader.expanded, self._shown(element))
+        self.children[element] = list(filter(self._is_visible, children))
+        return self.children[element]
+
+    def _is_visible(self, element: Element) -> bool:
+        if "visible" not in element.fields or _hides_children(element):
+            return True
+        with located(element.place):
+            is_visible = element.flag("visible", True)
+        if not is_visible:
+            self._loader.note(_INVISIBLE, element.name or element.place)
+        return is_visible
 
     def _shown(self, group: Element) -> list[Element]:
         note = self._loader.note
@@ -66,6 +56,11 @@ class Graph:
             return file.roots if file else []
         if group.type == "Inline":
             note("Inlines that are set not to load are left out", group.name or group.place)
+        elif _hides_children(group):
+            flags = " ".join(group.strings("visible")).replace(",", " ").lower().split()
+            if hidden := {number for number, flag in enumerate(flags) if flag == "false"}:
+                note(_INVISIBLE, f"some of {group.name or group.place}")
+            return [child for number, child in enumerate(children) if number not in hidden]
         elif group.type == "Billboard":
             note("Billboards do not turn to the viewer", group.name or group.place)
         elif group.type in ("Switch", "LOD"):
@@ -74,3 +69,8 @@ class Graph:
                 note("Other choices and coarser levels are left out", group.name or group.place)
             return shown
         return children
+
+
+def _hides_children(group: Element) -> bool:
+    """Whether its `visible` is a list, with a flag for each child."""
+    return group.type == "CADLayer" and group.file.version < (4, 0)

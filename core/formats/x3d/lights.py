@@ -9,8 +9,10 @@ from ...errors import InputError
 from ...lights import Infinite, Light, Positional, Source, VrmlSpot
 from ...lights.colors import BLACK, WHITE
 from ...lights.fields import LARGEST
-from ..annotations import follow_edits
 from ..axes import y_up, z_up
+from ..edits import follow_edits
+from ..names import LONGEST_NAME
+from ..nearest import FACTORS, attenuation
 from .frames import Array
 from .metadata import Placement
 from .printing import spelled
@@ -26,7 +28,6 @@ KNOWN_FIELDS |= {"fallOff", "global", "intensity", "location", "metadata", "on",
 KNOWN_FIELDS |= {"specularColor"}
 
 _TYPES = {light_class: name for name, light_class in CLASSES.items()}
-_FACTORS = [f"{power}_attenuation_factor" for power in ("constant", "linear", "quadratic")]
 _WIDEST = 1.570796  # The schema refuses a right angle with more digits.
 _NARROWEST = 1e-6
 
@@ -41,7 +42,7 @@ def read_native(element: Element) -> Source:
     # Ambient light is not scaled by the intensity in X3D, but it is in the DRM.
     ambient = element.number("ambientIntensity", 0) / (intensity or 1)
     values: dict[str, Any] = {
-        "name": element.name[:900] or element.type,
+        "name": element.name[:LONGEST_NAME] or element.type,
         "active_light_value": element.flag("on", True),
         "intensity": intensity,
         "ambient_color": [channel * ambient for channel in color],
@@ -56,7 +57,7 @@ def read_native(element: Element) -> Source:
         values["direction"] = z_up(element.vector("direction", (0, 0, -1))).tolist()
     if element.type != "DirectionalLight":
         factors = element.vector("attenuation", (1, 0, 0)) / element.unit("length") ** np.arange(3)
-        values |= dict(zip(_FACTORS, factors.tolist(), strict=True))
+        values |= dict(zip(FACTORS, factors.tolist(), strict=True))
         values["location"] = z_up(element.vector("location", (0, 0, 0), "length")).tolist()
         values["radius"] = min(element.number("radius", 100, "length"), LARGEST)
         values["clamp_attenuation"] = True
@@ -108,8 +109,8 @@ def write_native(light: Source, world_from_group: Array, is_vrml: bool) -> Nativ
     losses = []
     divisor = 1.0
     if isinstance(light, Positional):
-        if not any(getattr(light, name) for name in _FACTORS):
-            light = light.replace_unchecked({_FACTORS[0]: 1.0})
+        if not any(attenuation(light)):
+            light = light.replace_unchecked({FACTORS[0]: 1.0})
         # X3D never divides by less than 1, and VRML97 has no intensity above 1. Dividing the
         # intensity and the attenuation by the same number gets around both, as far as can be.
         least = max(light.constant_attenuation_factor, float(light.clamp_attenuation))
@@ -135,7 +136,7 @@ def write_native(light: Source, world_from_group: Array, is_vrml: bool) -> Nativ
     if isinstance(light, Positional):
         values["location"] = y_up((group_from_world @ (*light.location, 1))[:3])
         values["radius"] = light.radius / np.linalg.norm(world_from_group[:3, :3], axis=0).max()
-        values["attenuation"] = [getattr(light, name) for name in _FACTORS]
+        values["attenuation"] = attenuation(light)
     if isinstance(light, VrmlSpot):
         for name, angle in (("beamWidth", light.beam_width), ("cutOffAngle", light.cut_off_angle)):
             values[name] = min(max(math.radians(angle), _NARROWEST), _WIDEST)
@@ -147,5 +148,5 @@ def write_native(light: Source, world_from_group: Array, is_vrml: bool) -> Nativ
 def _divided(light: Source, divisor: float) -> Source:
     if divisor == 1 or not isinstance(light, Positional):
         return light
-    names = ("intensity", *_FACTORS)
+    names = ("intensity", *FACTORS)
     return light.replace_unchecked({name: getattr(light, name) / divisor for name in names})

@@ -1,10 +1,8 @@
 """The files of one scene: opening them, following Inline and PROTO, and what is left out."""
 
-import gzip
 import io
 import os
 import re
-import zlib
 from collections import Counter
 from pathlib import Path
 from urllib.parse import unquote
@@ -12,17 +10,15 @@ from urllib.parse import unquote
 from ...errors import InputError, located
 from ...files import MEGABYTE, read_bytes
 from ...wording import listed
-from ..budget import Budget
+from ..limits import NODES, Budget, Limit, too_deep
 from ..links import Finder
 from ..notes import LEFT_OUT, Notes
+from ..unzipping import Unzipped
 from .classic import parse_classic
 from .markup import parse_xml
-from .tree import MOST_DEPTH, MOST_ELEMENTS, Builder, Element, File, Prototype, too_deep
+from .tree import MOST_DEPTH, Builder, Element, File, Prototype
 
 MOST_MEGABYTES = 1024
-MOST_GZIP_RATIO = 200
-GZIP_GRACE_MEGABYTES = 32
-MOST_CORNERS = 60_000_000
 
 _XML = re.compile(rb"(\xef\xbb\xbf)?\s*<|\xff\xfe<|\xfe\xff\0<")
 
@@ -30,9 +26,10 @@ _XML = re.compile(rb"(\xef\xbb\xbf)?\s*<|\xff\xfe<|\xfe\xff\0<")
 class Loader:
     def __init__(self) -> None:
         self.files: dict[Path, File] = {}
-        self.corners = Budget("face corners and points", MOST_CORNERS)
-        self._bytes = Budget("bytes, with prototypes written out", MOST_MEGABYTES * MEGABYTE)
-        self._elements = Budget("nodes, with those that prototypes make", MOST_ELEMENTS)
+        self._bytes = Budget(
+            Limit(MOST_MEGABYTES * MEGABYTE, "bytes, unzipped and with prototypes written out")
+        )
+        self._elements = Budget(NODES)
         self._instances: dict[Element, Element] = {}
         self._notes = Notes()
         self._finder, self.note = Finder(self._notes), self._notes.add
@@ -41,8 +38,7 @@ class Loader:
     def load(self, path: Path) -> File:
         path = Path(os.path.realpath(path))
         if path not in self.files:
-            data = _unzipped(read_bytes(path, MOST_MEGABYTES))
-            self._bytes.spend(len(data))
+            data = self._read(path)
             builder = Builder(File(path, is_inlined=bool(self.files)), self._elements)
             if _XML.match(data):
                 parse_xml(data, builder)
@@ -72,7 +68,7 @@ class Loader:
             if element not in self._instances:
                 self._instances[element] = self._instantiate(element, element.prototype)
             element = self._instances[element]
-        raise InputError(f"{element.place}: {too_deep()}, or a prototype contains itself")
+        raise InputError(f"{element.place}: {too_deep(MOST_DEPTH)}, or a prototype contains itself")
 
     def child(self, element: Element | None, name: str, *types: str) -> Element | None:
         """The node in a field. If `types` are given, another one is listed as left out."""
@@ -92,6 +88,17 @@ class Loader:
         kinds = [f"{kind} ({count:,})" for kind, count in sorted(counts.items()) if count]
         notes = [f"{LEFT_OUT}: {listed(kinds, 100)}"] if kinds else []
         return notes + self._notes.lines()
+
+    def _read(self, path: Path) -> bytes:
+        data = read_bytes(path, MOST_MEGABYTES)
+        if data.startswith(b"\x1f\x8b"):
+            unzipped = io.BytesIO()
+            for piece in iter(Unzipped(io.BytesIO(data)).read1, b""):
+                unzipped.write(piece)
+                self._bytes.check(unzipped.tell())
+            data = unzipped.getvalue()
+        self._bytes.spend(len(data))
+        return data
 
     def _instantiate(self, instance: Element, prototype: Prototype) -> Element:
         if prototype.urls is not None:
@@ -115,17 +122,3 @@ class Loader:
                 return file.prototypes[name]
         self.note("These prototypes are not in their files", declaration.type)
         return None
-
-
-def _unzipped(data: bytes) -> bytes:
-    if not data.startswith(b"\x1f\x8b"):
-        return data
-    in_proportion = max(MOST_GZIP_RATIO * len(data), GZIP_GRACE_MEGABYTES * MEGABYTE)
-    limit = min(in_proportion, MOST_MEGABYTES * MEGABYTE)
-    try:
-        unzipped = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
-    except (OSError, EOFError, zlib.error):
-        raise InputError("the gzip data is cut or broken") from None
-    if len(unzipped) > limit:
-        raise InputError(f"it unzips to more than the limit of {limit // MEGABYTE:,} MB")
-    return unzipped

@@ -9,7 +9,8 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, ParseError
 
 from ...errors import InputError
-from .tree import MOST_DEPTH, Builder, Element, Prototype, too_deep
+from ..limits import too_deep
+from .tree import MOST_DEPTH, Builder, Element, Prototype
 
 _LONG_LIST = re.compile(rb"""=(["'])([-+.0-9eE \t\r\n,]{100000,}+)\1""")
 _VERSION = re.compile(r"\s*(\d{1,3})\.(\d{1,3})")
@@ -51,6 +52,8 @@ class _Target:
 
     def __init__(self, builder: Builder) -> None:
         self.parser = DefusedXMLParser(target=self)
+        # A DOCTYPE could give every tag a long default value.
+        self.parser.parser.specified_attributes = True
         self.line = 1
         self._builder = builder
         self._open: list[tuple[str, Any]] = []
@@ -65,7 +68,7 @@ class _Target:
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         self.line = self.parser.parser.CurrentLineNumber
         if len(self._open) > MOST_DEPTH:
-            raise too_deep()
+            raise too_deep(MOST_DEPTH)
         if self._long_lists:
             attributes = {k: self._long_lists.get(v[:32], v) for k, v in attributes.items()}
         tag = tag.rpartition("}")[2]

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...scene import Material, Mesh
-from ...wording import counted
 from ..axes import y_up
 from ..links import link_to
 from ..notes import Remark
-from ..polygons import Indices, ranks_in, starts_of
+from ..polygons import Indices, ranks_in, split_corners, starts_of
+from ..srgb import clipping_note
 from .metadata import Annotator, Label
 from .printing import spelled
 from .tree import Element
@@ -35,13 +35,10 @@ class ShapeWriter:
     def notes(self) -> list[str]:
         notes = {
             Remark("Vertex colors are written in linear RGB"): self._has_colors,
-            f"Colors end at 1 in this format: {counted(self._clipped, 'value')} clipped": (
-                self._clipped
-            ),
             "VRML97 has no alpha for vertex colors, so it is left out": self._has_lost_alpha,
             "Other programs show baked meshes opaque": self._has_lost_transparency,
         }
-        return [note for note, applies in notes.items() if applies]
+        return [note for note, applies in notes.items() if applies] + clipping_note(self._clipped)
 
     def _new_shapes(self, mesh: Mesh, name: str) -> list[Element]:
         nodes = {"coord": Element("Coordinate", fields={"point": y_up(mesh.positions)})}
@@ -113,13 +110,10 @@ class ShapeWriter:
 def _by_vertex(mesh: Mesh, values: NDArray[Any]) -> tuple[NDArray[Any], Indices]:
     """A value for each vertex, then those of corners that differ; and each corner's index."""
     vertices = mesh.corner_vertices
-    last_corner = np.zeros(len(mesh.positions), np.int64)
-    last_corner[vertices] = np.arange(len(vertices))
-    shared = values.take(last_corner, axis=0)
-    differs = shared.take(vertices, axis=0) != values
-    if not differs.any():
+    chosen, own = split_corners(vertices, len(mesh.positions), [values])
+    shared = values.take(chosen, axis=0)
+    if not len(own):
         return shared, vertices
-    own = np.flatnonzero(differs.any(axis=1))
     indices = vertices.copy()
     indices[own] = len(shared) + np.arange(len(own))
     return np.concatenate([shared, values[own]]), indices

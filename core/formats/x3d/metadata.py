@@ -1,6 +1,5 @@
 """Where annotations stand: in a node's metadata or, since VRML97 has none, in one WorldInfo."""
 
-import json
 import re
 from typing import Annotated, Any
 
@@ -8,8 +7,9 @@ from ...errors import InputError, located
 from ...lights import LightDocument
 from ...lights.fields import LARGEST, Flag, ListOf, Named, Number, Text, Whole
 from ...lights.records import Record
-from ..annotations import VERSION, shared_text
+from ..annotations import VERSION, as_text, shared_json
 from ..document import parse_json
+from ..names import UniqueNames
 from .tree import MARK, Element
 
 _NAME = Text("", longest=100_000)
@@ -87,18 +87,13 @@ class Annotator:
 
     def __init__(self, document: LightDocument, is_vrml: bool) -> None:
         self._is_vrml = is_vrml
-        self._counts = dict.fromkeys({MARK, *_KEYWORDS}, 1)
-        self._info = [f"{MARK} {shared_text(document)}"]
+        self._unique = UniqueNames("{}_{}", 2, {MARK, *_KEYWORDS})
+        self._info = [f"{MARK} {as_text(shared_json(document))}"]
         self.world_info = Element("WorldInfo", fields={"title": [MARK], "info": self._info})
 
     def named(self, element: Element, wish: str) -> Element:
         stem = _NOT_IN_NAMES.sub("_", wish[:60]) or element.type
-        name = stem = "_" * stem[0].isdigit() + stem
-        while name in self._counts:
-            self._counts[stem] += 1
-            name = f"{stem}_{self._counts[stem]}"
-        self._counts[name] = 1
-        element.name = name
+        element.name = self._unique("_" * stem[0].isdigit() + stem)
         return element
 
     def annotated(
@@ -108,7 +103,7 @@ class Annotator:
         if part is not None:
             given = part.to_json().items()
             values["x3d"] = {k: v for k, v in given if getattr(part, k) != part.DEFAULTS[k]}
-        text = json.dumps(values, separators=(",", ":"))
+        text = as_text(values)
         self.named(element, wish)
         if self._is_vrml:
             self._info.append(f"{element.name} {text}")

@@ -1,11 +1,12 @@
 """Long lists of numbers to and from text, at the speed of numpy."""
 
+import math
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 
 from ...errors import InputError
@@ -59,52 +60,10 @@ def format_numbers(values: NDArray[Any]) -> Iterator[bytes]:
     largest = float(np.abs(values).max(initial=0))
     if not largest <= LARGEST:
         raise InputError("a mesh holds a number that is not finite")
-    if largest >= 1e12 or 0 < largest < 1e-9:
-        yield " ".join(map(repr, values.ravel().tolist())).encode()
-        return
-    decimal_groups = 0
-    if values.dtype.kind == "f":
-        decimal_groups = 2
-        while 0 < largest * 1000**decimal_groups < 1e5:
-            decimal_groups += 1
-    whole_groups = (len(str(int(largest) + 1)) + 2) // 3
+    decimals = max(6, 5 - math.floor(math.log10(largest + 1e-30)))
     for start in range(0, len(values), _ROWS_AT_ONCE):
         piece = values[start : start + _ROWS_AT_ONCE].ravel()
-        yield _format_piece(piece, whole_groups, decimal_groups) + b"\n"
-
-
-def _format_piece(values: NDArray[Any], whole_groups: int, decimal_groups: int) -> bytes:
-    """Digits are looked up three at a time. Zero bytes stand for blanks, and go at the end."""
-    leading, units, trailing = _digit_tables()
-    scaled = np.rint(values.astype(np.float64) * 1000.0**decimal_groups).astype(np.int64)
-    rest = np.abs(scaled)
-    words = np.zeros((len(values), whole_groups + decimal_groups), "<u4")
-    is_end = np.ones(len(values), bool)
-    for column in reversed(range(words.shape[1])):
-        higher = rest // 1000
-        group, rest = rest - higher * 1000, higher
-        if column >= whole_groups:
-            word = trailing[group + 1000 * is_end]
-            is_end &= group == 0
-            if column == whole_groups:
-                word |= ~is_end * np.uint32(ord("."))
-        else:
-            word = (units if column == whole_groups - 1 else leading)[group + 1000 * (rest == 0)]
-        words[:, column] = word
-    text = np.empty((len(values), 4 * words.shape[1] + 1), np.uint8)
-    text[:, :-1] = words.view(np.uint8)
-    text[:, 0] = (scaled < 0) * np.uint8(ord("-"))
-    text[:, -1] = ord(" ")
-    return text.tobytes().translate(None, b"\0")
-
-
-@cache
-def _digit_tables() -> list[NDArray[np.uint32]]:
-    """Each has a blank and three digits for 0 to 999, then the same without needless zeros."""
-    full = [f"{number:03}" for number in range(1000)]
-    shortened = (
-        [digits.lstrip("0") for digits in full],
-        [digits.lstrip("0") or "0" for digits in full],
-        [digits.rstrip("0") for digits in full],
-    )
-    return [np.array(["\0" + d for d in full + short], "S4").view("<u4") for short in shortened]
+        if values.dtype.kind == "f":
+            piece = piece.astype(np.float64).round(decimals) + 0.0
+        text = orjson.dumps(piece, option=orjson.OPT_SERIALIZE_NUMPY)
+        yield text[1:-1].replace(b",", b" ") + b"\n"

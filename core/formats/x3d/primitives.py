@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from ...errors import InputError
 from ...scene import Mesh
-from ..budget import Budget
 from ..polygons import grid_quads, unit_vectors
 from .frames import rotation_matrix
 from .tree import Element
 
 SEGMENTS = 32
 
+_BANDS = {"Sphere": SEGMENTS // 2, "Cylinder": 3, "Cone": 2, "Disk2D": 1}
 _SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
 _BOX_FACES = [[1, 5, 7, 3], [4, 0, 2, 6], [5, 4, 6, 7], [0, 1, 3, 2], [3, 7, 6, 2], [0, 4, 5, 1]]
 
@@ -121,17 +121,18 @@ PRIMITIVES: dict[str, Callable[[Element], Mesh]] = {
 }
 
 
-def extrusion(element: Element, corners: Budget) -> Mesh:
-    def rows(name: str, default: list[list[float]], unit: str = "") -> NDArray[np.float64]:
-        given = element.rows(name, len(default[0]), unit)
-        return given if len(given) else np.array(default, np.float64)
+def corners_at_most(element: Element) -> int:
+    """What a primitive or an Extrusion will come to, without building it."""
+    if element.type == "Extrusion":
+        return 4 * len(_section(element)) * len(_spine(element))
+    return 4 * SEGMENTS * _BANDS.get(element.type, 0)
 
-    section = rows("crossSection", [[1, 1], [1, -1], [-1, -1], [-1, 1], [1, 1]], "length")
-    spine = rows("spine", [[0, 0, 0], [0, 1, 0]], "length")
+
+def extrusion(element: Element) -> Mesh:
+    section, spine = _section(element), _spine(element)
     if len(spine) < 2 or len(section) < 2:
         raise InputError("spine and crossSection need two points each")
-    corners.check(4 * len(spine) * len(section))
-    scales, turns = rows("scale", [[1, 1]]), rows("orientation", [[0, 0, 1, 0]])
+    scales, turns = _rows(element, "scale", [[1, 1]]), _rows(element, "orientation", [[0, 0, 1, 0]])
     turns[:, 3] *= element.unit("angle")
     along = np.arange(len(spine))
     frames = _spine_frames(spine) @ np.array([rotation_matrix(*turn) for turn in turns]).take(
@@ -159,6 +160,21 @@ def extrusion(element: Element, corners: Budget) -> Mesh:
     mesh = mesh_of(points, *faces)
     mesh.uvs = np.concatenate(uvs).astype(np.float32)
     return mesh
+
+
+def _section(element: Element) -> NDArray[np.float64]:
+    return _rows(element, "crossSection", [[1, 1], [1, -1], [-1, -1], [-1, 1], [1, 1]], "length")
+
+
+def _spine(element: Element) -> NDArray[np.float64]:
+    return _rows(element, "spine", [[0, 0, 0], [0, 1, 0]], "length")
+
+
+def _rows(
+    element: Element, name: str, default: list[list[float]], unit: str = ""
+) -> NDArray[np.float64]:
+    given = element.rows(name, len(default[0]), unit)
+    return given if len(given) else np.array(default, np.float64)
 
 
 def _shares(points: NDArray[np.float64]) -> NDArray[np.float64]:

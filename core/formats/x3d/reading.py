@@ -12,6 +12,9 @@ from ...files import PathLike
 from ...lights import Light, LightDocument, Source
 from ...scene import Node, Scene
 from ..annotations import read_light, read_shared, with_lights
+from ..axes import check_transform
+from ..limits import LAMPS, LIGHTS, Budget
+from ..names import LONGEST_NAME, UniqueNames
 from . import lights
 from .frames import Array, parent_from_local
 from .graph import Graph
@@ -50,15 +53,17 @@ class _Found(NamedTuple):
 
 class _Reader:
     def __init__(self, loader: Loader, graph: Graph) -> None:
-        self._loader, self._graph, self._shapes = loader, graph, Shapes(loader)
+        self._loader, self._graph = loader, graph
+        self._shapes = Shapes(loader, [shape for shape in graph.counts if shape.type == "Shape"])
         self._nodes: list[Node] = []
         self._found: list[_Found] = []
-        self._counts: dict[str, int] = {}
+        self._unique = UniqueNames()
         # An element may be placed many times, and is read once.
         self._read_matrix, self._read_label = cache(parent_from_local), cache(label_of)
         self._read_light = cache(self._light_of)
 
     def scene(self) -> Scene:
+        self._check_lights()
         self._fill(self._graph.root, _Place(), None)
         shared = LightDocument()
         for file in self._loader.files.values():
@@ -70,6 +75,17 @@ class _Reader:
         document = with_lights(shared, (light for light, _ in settled))
         return Scene(document, self._nodes, parents, self._loader.notes())
 
+    def _check_lights(self) -> None:
+        placed = [item for item in self._graph.counts.items() if item[0].type in lights.CLASSES]
+        LIGHTS.check(sum(count for _, count in placed))
+        records, lamps = Budget(LIGHTS), Budget(LAMPS)
+        for element, count in placed:
+            with located(element.place):
+                native, record, _ = self._read_light(element)
+                if light := record or native:
+                    records.spend(count * (1 + len(light.behaviors)))
+                    lamps.spend(count * light.lamp_count)
+
     def _fill(self, group: Element, place: _Place, node: Node | None) -> None:
         children = self._graph.children[group]
         meshes = self._shapes.meshes([child for child in children if child.type == "Shape"])
@@ -77,7 +93,9 @@ class _Reader:
             node.mesh = meshes.pop()[1]
         for name, mesh in meshes:
             matrix = place.world_from_local.copy()
-            self._nodes.append(Node(self._unique(name), place.group or None, matrix, mesh))
+            self._nodes.append(
+                Node(self._unique(name[:LONGEST_NAME]), place.group or None, matrix, mesh)
+            )
         for child in children:
             if child in self._graph.children:
                 self._group(child, place)
@@ -90,10 +108,10 @@ class _Reader:
     def _group(self, element: Element, outer: _Place) -> None:
         with located(element.place):
             matrix = outer.world_from_local @ self._read_matrix(element)
-            if not np.abs(matrix).max() < 1e30:
-                raise InputError("its transform, with those above it, is too large")
+            check_transform(matrix)
             label = self._read_label(element)
-            name = self._unique((label and label.name) or element.name or element.type)
+            stem = (label and label.name) or element.name or element.type
+            name = self._unique(stem[:LONGEST_NAME])
             place = replace(outer, group=name, world_from_local=matrix)
             if element.type == "Inline":
                 place = replace(place, names={})
@@ -131,14 +149,6 @@ class _Reader:
         for name in sorted(element.fields.keys() - lights.KNOWN_FIELDS):
             self._loader.note("These fields of lights are left out", f"{name:.80}")
         return lights.read_native(element), record, placement_in(annotation) if annotation else None
-
-    def _unique(self, stem: str) -> str:
-        name = stem = stem[:900]
-        while name in self._counts:
-            self._counts[stem] += 1
-            name = f"{stem}.{self._counts[stem]:03}"
-        self._counts[name] = 0
-        return name
 
 
 def _keeps_lights_in(group: Element) -> bool:

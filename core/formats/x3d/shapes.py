@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +10,11 @@ import numpy as np
 from ...errors import located
 from ...scene import Material, Mesh
 from ..axes import y_up
-from ..budget import Budget
+from ..limits import Budget
 from ..polygons import CORNER_VALUES, without_loose_vertices
 from .frames import rotation_matrix
-from .geometry import Geometries
-from .loading import MOST_CORNERS, Loader
+from .geometry import CORNERS, Geometries
+from .loading import Loader
 from .metadata import label_of
 from .tree import Element
 
@@ -37,21 +38,22 @@ class _Part(NamedTuple):
 class Shapes:
     """Reads shapes. Those that are used again give the same meshes."""
 
-    def __init__(self, loader: Loader) -> None:
+    def __init__(self, loader: Loader, shapes: list[Element]) -> None:
         self._loader = loader
         self._geometries = Geometries(loader)
-        self._corners = Budget("face corners", MOST_CORNERS)
-        self._bare: dict[Element, Mesh | None] = {}
-        self._parts: dict[Element, _Part | None] = {}
+        geometries = dict.fromkeys(loader.child(shape, "geometry") for shape in shapes)
+        self._geometries.check_size(filter(None, geometries))
+        self._corners = Budget(CORNERS)
+        self._part, self._bare = cache(self._read_part), cache(self._geometries.mesh)
+        self._material = cache(self._read_material)
+        self._texture = cache(lambda image: loader.find(image.strings("url"), image))
         self._meshes: dict[tuple[Element, ...], Mesh] = {}
 
     def meshes(self, shapes: list[Element]) -> list[tuple[str, Mesh]]:
         """With names. The shapes of a group that share their points are one mesh."""
         alike: dict[object, dict[Element, _Part]] = defaultdict(dict)
         for shape in shapes:
-            if shape not in self._parts:
-                self._parts[shape] = self._part(shape)
-            if part := self._parts[shape]:
+            if part := self._part(shape):
                 mesh = part.mesh
                 has = [getattr(mesh, name) is None for name in CORNER_VALUES]
                 key = (id(mesh.positions), mesh.is_baked, *has) if len(mesh.face_sizes) else shape
@@ -65,14 +67,10 @@ class Shapes:
             meshes.append((parts[0].name, self._meshes[together]))
         return meshes
 
-    def _part(self, shape: Element) -> _Part | None:
+    def _read_part(self, shape: Element) -> _Part | None:
         child = self._loader.child
         geometry = child(shape, "geometry")
-        if geometry is None:
-            return None
-        if geometry not in self._bare:
-            self._bare[geometry] = self._geometries.mesh(geometry)
-        if (mesh := self._bare[geometry]) is None:
+        if geometry is None or (mesh := self._bare(geometry)) is None:
             return None
         appearance = child(shape, "appearance", "Appearance")
         surface = child(appearance, "material", *_COLOR_FIELDS)
@@ -97,7 +95,7 @@ class Shapes:
         name = shape.name or geometry.name or geometry.type
         return _Part(name, mesh, material if has_material else None, label is not None)
 
-    def _material(self, appearance: Element | None, surface: Element | None) -> Material:
+    def _read_material(self, appearance: Element | None, surface: Element | None) -> Material:
         if appearance is None:
             return _PLAIN
         loader = self._loader
@@ -109,13 +107,14 @@ class Shapes:
             for name in owner.fields.keys() - read:
                 for element in owner.elements(name):
                     loader.leave_out(element)
-        texture = loader.find(image.strings("url"), image) if image else None
+        texture = self._texture(image) if image else None
         if surface is None:
             return Material(appearance.name, texture=texture) if texture else _PLAIN
         name, gray = _COLOR_FIELDS[surface.type]
         color = surface.triple(name, (gray, gray, gray))
         if not any(color):
-            name, color = "emissiveColor", surface.triple("emissiveColor", color)
+            read.add("emissiveColor")
+            color = surface.triple("emissiveColor", color)
         for other in sorted(surface.fields.keys() - {name, "transparency"} - read):
             loader.note("These fields of materials are left out", f"{other:.80}")
         alpha = 1 - surface.number("transparency", 0)

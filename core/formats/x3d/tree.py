@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from ...errors import InputError, located
 from ...lights.fields import Triple
-from ..budget import Budget
+from ..limits import Budget
 from .numerals import parse_numbers
 
 MOST_DEPTH = 128
-MOST_ELEMENTS = 1_000_000
+"""Less than in other formats, since the Classic parser takes several calls for a level."""
 
 MARK = "drm_lights"
 """The name of our metadata, and the title of our WorldInfo."""
@@ -30,10 +30,6 @@ def unescaped(text: str) -> str:
 
 def quoted(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
-
-
-def too_deep() -> InputError:
-    return InputError(f"nodes are nested deeper than the limit of {MOST_DEPTH}")
 
 
 @dataclass(eq=False)
@@ -73,7 +69,7 @@ class Element:
     @property
     def place(self) -> str:
         inside = f"{self.file.path.name}: " if self.file.is_inlined else ""
-        return f"{inside}line {self.line}: {self.type:.80}"
+        return f"{inside}line {self.line}: {self.type:.80}" if self.line else self.type
 
     def elements(self, name: str) -> list["Element"]:
         value = self.fields.get(name)

@@ -1,8 +1,6 @@
 """A `Scene` as a file."""
 
 import gzip
-import json
-from collections import defaultdict
 from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
@@ -13,9 +11,11 @@ from ...errors import InputError, located
 from ...files import PathLike
 from ...lights import Infinite, Light, Source
 from ...scene import Node, Scene
-from ...wording import listed
 from ..annotations import FURTHER_LAMP, light_json
+from ..axes import check_transform, is_flat
+from ..limits import too_deep
 from ..nearest import further_lamps, losses, nearest
+from ..notes import Notes
 from ..staging import staged
 from .frames import Array, parent_from_local, transform_fields
 from .lights import write_native
@@ -33,7 +33,6 @@ SUFFIXES = tuple(_PRINTERS)
 
 # The tags around the scene and inside a shape take the remaining levels.
 MOST_GROUP_DEPTH = MOST_DEPTH - 8
-_MOST_STRETCH = 1e4
 
 
 def write_scene(scene: Scene, path: PathLike) -> list[str]:
@@ -64,7 +63,7 @@ class _Writer:
         self._scene, self._is_vrml = scene, is_vrml
         self._annotator = Annotator(scene.lights, is_vrml)
         self._shapes = ShapeWriter(self._annotator, folder, is_vrml)
-        self._losses: dict[str, list[str]] = defaultdict(list)
+        self._notes = Notes()
         self.roots = [self._annotator.world_info]
         if len(scene.lights):
             view = Element("NavigationInfo", fields={"headlight": "false"})
@@ -80,22 +79,18 @@ class _Writer:
 
     def notes(self) -> list[str]:
         kept = {"ambient", "attenuation", "radius", "scope"}
-        ours = [f"Other programs lose {k}: {listed(names, 4)}" for k, names in self._losses.items()]
-        return losses(self._scene.lights, kept) + ours + self._shapes.notes()
+        return losses(self._scene.lights, kept) + self._notes.lines() + self._shapes.notes()
 
     def _add_node(self, node: Node) -> None:
         outer = self._groups[node.parent or ""]
         if outer.depth >= MOST_GROUP_DEPTH:
-            raise InputError(f"it is nested deeper than the limit of {MOST_GROUP_DEPTH}")
-        if not np.isfinite(node.world_from_local).all():
-            raise InputError("its transform is not finite")
+            raise too_deep(MOST_GROUP_DEPTH)
+        check_transform(node.world_from_local)
         matrix = np.linalg.inv(outer.world_from_local) @ node.world_from_local
         fields = {name: spelled(value) for name, value in transform_fields(matrix).items()}
         children = list(self._shapes.shapes(node.mesh, node.name)) if node.mesh else []
         element = Element("Transform", fields={**fields, "children": children})
-        scales = np.linalg.svd(node.world_from_local[:3, :3], compute_uv=False)
-        is_flat = scales[0] >= scales[2] * _MOST_STRETCH
-        if is_flat and node.name in self._holders:
+        if node.name in self._holders and is_flat(node.world_from_local):
             # Nothing could be placed inside a flattened group, so only its own mesh is flattened.
             children = [element] if children else []
             element = Element("Transform", fields={"children": children})
@@ -109,7 +104,7 @@ class _Writer:
         # In VRML97 a directional light is always kept to its group, and the others never are.
         is_directional = isinstance(native, Infinite)
         if scopes and self._is_vrml and not is_directional:
-            self._losses["the scope of point and spot lights"].append(light.name or light.LABEL)
+            self._notes.add_loss("the scope of point and spot lights", light)
             scopes = []
         groups = scopes or ["" if self._is_vrml and is_directional else parent]
         lamps = [native, *further_lamps(light)]
@@ -121,10 +116,10 @@ class _Writer:
                 element.fields["global"] = spelled(not scopes)
             group.children.append(element)
             if number:
-                self._annotator.annotated(element, lamp.name, None, json.loads(FURTHER_LAMP))
+                self._annotator.annotated(element, lamp.name, None, FURTHER_LAMP)
                 continue
             for loss in written.losses if isinstance(light, Source) else ():
-                self._losses[loss].append(light.name or light.LABEL)
+                self._notes.add_loss(loss, light)
             placement = Placement(
                 index=index,
                 type=written.type,

@@ -1,8 +1,19 @@
+import subprocess
+import sys
+
 import bpy
 import numpy as np
 import pytest
 
-from drm_lights import Flashing, Infinite, Lobe, Positional, Spot, VrmlSpot
+from drm_lights import (
+    Flashing,
+    Infinite,
+    Lobe,
+    Positional,
+    Spot,
+    VrmlSpot,
+    write_lights,
+)
 from drm_lights.addon.exchange.files import open_scene, save_scene
 from drm_lights.addon.exchange.usd_lights import pxr
 from support.scenes import add_grid, add_light, add_native_light, scene_lights
@@ -162,3 +173,63 @@ def "Shared" (
     spots = [light.location for light in scene_lights() if isinstance(light, VrmlSpot)]
     assert spots.count((100, 300, 0)) == 2
     assert path.read_text() == text and not stage.GetRootLayer().dirty
+
+
+def test_the_multipliers_of_a_light_count_and_its_linking_is_listed(scene, tmp_path):
+    (tmp_path / "a.usda").write_text("""#usda 1.0
+def SphereLight "Lamp" {
+    float inputs:diffuse = 0.5
+    float inputs:specular = 0
+    uniform bool collection:lightLink:includeRoot = 0
+}
+""")
+    (note,) = open_scene(tmp_path / "a.usda")
+    (lamp,) = scene_lights()
+    assert (lamp.diffuse_color, lamp.specular_color) == ((0.5, 0.5, 0.5), (0, 0, 0))
+    assert "light linking" in note
+
+
+def test_variants_payloads_and_sublayers_are_read_anew_each_time(scene, tmp_path):
+    (tmp_path / "part.usda").write_text(
+        '#usda 1.0\n(\ndefaultPrim = "World"\nsubLayers = [@lights.usda@]\n)\n'
+    )
+    (tmp_path / "town.usda").write_text("""#usda 1.0
+def "Town" (
+    variantSets = "time"
+    variants = {string time = "night"}
+) {
+    variantSet "time" = {
+        "day" {}
+        "night" (payload = @part.usda@) {}
+    }
+}
+""")
+    for name in ("Sun", "Moon"):
+        (tmp_path / "lights.usda").write_text(FOREIGN.replace("Sun", name))
+        open_scene(tmp_path / "town.usda")
+        assert name in [light.name for light in scene_lights()]
+
+
+FILLING_UP = """
+import resource
+from pathlib import Path
+from drm_lights.cli import main
+
+for suffix in ("usda", "usdc", "usdz"):
+    main(command := ["convert", "a.json", "-o", f"a.{suffix}"])
+    earlier = Path(command[-1]).read_bytes()
+    for room in (100, len(earlier) - 10):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, -1))
+        assert main(command) == 1 and Path(command[-1]).read_bytes() == earlier
+        resource.setrlimit(resource.RLIMIT_FSIZE, (-1, -1))
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs Unix limits")
+def test_a_disk_that_fills_up_keeps_the_earlier_file(tmp_path):
+    """In a process of its own: Blender aborts if its log, which pytest keeps in a file, is full."""
+    write_lights(Spot(), tmp_path / "a.json")
+    command = [sys.executable, "-c", FILLING_UP]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert done.stderr.count("the disk may be full") == 6
+    assert len(list(tmp_path.iterdir())) == 4

@@ -11,20 +11,21 @@ from drm_lights import (
     Spot,
 )
 from drm_lights.core.formats import annotations
+from drm_lights.core.formats.edits import follow_edits
 from drm_lights.core.formats.nearest import nearest, physical
 from support.lights import random_lights
 
 
 def edited(record, **changes):
     implied = physical(nearest(record))
-    return annotations.follow_edits(record, implied, implied.replace(**changes))
+    return follow_edits(record, implied, implied.replace(**changes))
 
 
 def test_records_come_back_exactly():
     for light in random_lights(seed=2):
-        assert annotations.read_light(annotations.light_text(light)) == light
+        assert annotations.read_light(annotations.as_text(annotations.light_json(light))) == light
     shared = LightDocument(variables={"h\xf6he": 1.5}, color_tables={"Air": [(1, 0, 0.1)]})
-    assert annotations.read_shared(annotations.shared_text(shared)) == shared
+    assert annotations.read_shared(annotations.as_text(annotations.shared_json(shared))) == shared
 
 
 @pytest.mark.parametrize(
@@ -75,5 +76,5 @@ def test_a_light_that_was_off_and_is_given_intensity_is_as_bright_as_asked():
 def test_a_light_of_another_type_keeps_its_name_behaviors_and_scope():
     scope = {"apply_to_children": True, "attached_to": ["House"]}
     spot = Spot(name="Lamp", behaviors=[Flashing()], **scope)
-    found = annotations.follow_edits(spot, nearest(spot), Positional(radius=3))
+    found = follow_edits(spot, nearest(spot), Positional(radius=3))
     assert found == Positional(name="Lamp", behaviors=[Flashing()], radius=3, **scope)

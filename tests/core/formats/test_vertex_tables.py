@@ -3,7 +3,7 @@ import csv
 import numpy as np
 import pytest
 
-from drm_lights import LightDocument, Omni, read_lights
+from drm_lights import InputError, LightDocument, Omni, read_lights
 from drm_lights.core.formats.kinds import read_scene, write_scene
 from drm_lights.core.scene import Mesh, Node, Scene
 
@@ -63,3 +63,23 @@ def test_csv_has_the_columns_of_a_probe_and_names_stay_text(tmp_path, name, cell
         sorted((row["nz"], row["light_g"]) for row in rows) == [("0", "2")] * 3 + [("1", "0.5")] * 3
     )
     assert {row["object"] for row in rows} == {cell}
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_face_with_more_corners_than_ply_holds_is_cut_up(tmp_path, side):
+    turns = side * np.linspace(0, 2 * np.pi, 300, endpoint=False)
+    star = np.column_stack([np.cos(turns), 0 * turns, np.sin(turns)]) * np.tile(
+        [[1], [2]], (150, 1)
+    )
+    mesh = Mesh(star, np.int32([300]), np.arange(300, dtype=np.int32))
+    write_scene(Scene(nodes=[Node("Star", mesh=mesh)]), tmp_path / "star.ply")
+    vertices, faces = read_ply(tmp_path / "star.ply")
+    a, b, c = np.array(vertices[["x", "y", "z"]].tolist())[faces["rows"].T]
+    areas = -side * np.cross(b - a, c - a)[:, 1] / 2
+    assert areas.min() > -1e-6 and areas.sum() == pytest.approx(300 * np.sin(2 * np.pi / 300))
+
+
+def test_instances_count_as_often_as_they_are_written_out(tmp_path):
+    mesh = Mesh(np.zeros((100_000, 3)), np.int32([]), np.int32([]))
+    with pytest.raises(InputError, match=r"a\.csv: .*limit of 250,000,000"):
+        write_scene(Scene(nodes=[Node(str(n), mesh=mesh) for n in range(2501)]), tmp_path / "a.csv")

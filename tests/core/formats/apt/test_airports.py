@@ -164,6 +164,7 @@ def test_an_airport_is_chosen_by_any_of_its_codes(tmp_path, monkeypatch, field, 
         lambda text: text.replace("\n", "\r").replace(" ", "\t").encode(),
         lambda text: text.replace("\n", " \n\n# a remark\n  ").encode(),
         lambda text: text.replace("Test", "Tést").encode("latin-1"),
+        lambda text: text.replace(" ", "\N{NO-BREAK SPACE}").encode(),
         lambda text: FIELD.encode(),
     ],
 )
@@ -180,6 +181,9 @@ def test_a_compressed_file(tmp_path, field):
     path.write_bytes(packed[:-20])
     with pytest.raises(drm.InputError, match="cut short"):
         read_scene(path)
+    path.write_bytes(gzip.compress(b"19 0 10 1 Windsock\n" * 100_000) * 2000)
+    with pytest.raises(drm.InputError, match="limit of 200 times its size"):
+        read_scene(path)
 
 
 @pytest.mark.parametrize(
@@ -193,8 +197,17 @@ def test_a_compressed_file(tmp_path, field):
         ("111 0 10", "line 5: a node must follow"),
         ("120 x\n111 0 10\n18 0 10 1", "line 7: the nodes up to here lack their last one"),
         ("110 1 0 0\n111 0 10", "line 6: the nodes up to here lack their last one"),
-        ("oops\n" * 9, "and 4 more bad rows"),
+        ("oops\n" * 9, '"oops"; and more'),
         ("101 50 0 N 0 10 S 0.01 10\n" * 101, "101 runways; the limit is 100"),
+        pytest.param("19\n" * 500_000, "line 4: the airport is over the limit", id="rows"),
+        pytest.param(
+            "110 1\n" + "111 0 10\n" * 10_000 + "113 0 10", "line 6: this pavement is", id="nodes"
+        ),
+        pytest.param(
+            "120\n" + "111 0 9.7 106\n111 0 10.3 106\n" * 30 + "115 0 10",
+            "line 6: the scene has more than the limit of 1,000,000 lamps",
+            id="lamps",
+        ),
         ("19 0 10 1", "XBAD has no runway"),
     ],
 )
@@ -203,7 +216,7 @@ def test_bad_rows_are_named_by_line(tmp_path, rows, message):
         read_scene(write_airports(tmp_path, f"1 0 0 0 XBAD Bad\n{rows}"))
 
 
-@pytest.mark.parametrize("content", [b"", bytes(range(256)), b"x" * (3 << 20)], ids=len)
+@pytest.mark.parametrize("content", [b"\n", bytes(range(256)), b"x" * (3 << 20)], ids=len)
 def test_other_files_are_refused(tmp_path, content):
     (tmp_path / "other.dat").write_bytes(content)
     with pytest.raises(drm.InputError, match=r"an apt\.dat file"):

@@ -63,6 +63,10 @@ def test_a_file_is_refused_wherever_it_is_cut(path):
             [light_point(*[0] * 9000, after=shift(1) + record(60, 8, (4, "h", 9000)))],
             "limit of 10,000,000 lamps",
         ),
+        (
+            [definition(1, light_point(0) * 1000), *[instance(1)] * 501],
+            "limit of 500,000 lights",
+        ),
         ([face(0, 1, 4)], "no vertex starts at offset 232"),
         ([record(130, 28)], "appearance palette has no entry 0"),
         ([group("g", after=shift(np.nan))], '"g".*transform'),

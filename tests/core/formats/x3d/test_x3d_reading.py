@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 from drm_lights.core.errors import InputError
 from drm_lights.core.formats.x3d import read_scene
 from drm_lights.core.formats.x3d.numerals import format_numbers, parse_numbers
+from support.x3d import placed_in
 
 SQUARE = "coord Coordinate { point [0 0 0, 1 0 0, 1 1 0, 0 1 0] }"
 
@@ -37,51 +38,21 @@ def geometry(read):
     return lambda text: read(f"Shape {{ geometry {text} }}").nodes[0].mesh
 
 
-# How many lights and meshes are placed. Text and Teapot are not meshes.
-SAMPLES = {
-    "castle/axis.x3dz": (2, 6),
-    "castle/cones.wrl.gz": (0, 24),
-    "castle/cubes_mesh.wrl": (0, 512),
-    "castle/directional_light_scope.wrl": (2, 8),
-    "castle/directional_light_scope_simple.x3dv": (2, 2),
-    "castle/headlight_anim.x3dv": (0, 1),
-    "castle/light_attenuation.x3dv": (2, 2),
-    "castle/light_color_animated.x3dv": (1, 4),
-    "castle/light_location_animated.x3dv": (1, 4),
-    "castle/light_radius.wrl": (2, 1026),
-    "castle/light_transform_animated.x3dv": (1, 4),
-    "castle/material_parameters.x3d": (1, 11),
-    "castle/matrix_transform.x3d": (1, 3),
-    "castle/non_global_lights_test.x3dv": (2, 2),
-    "castle/proto_events_test.x3dv": (2, 1),
-    "castle/specular_demo.wrl": (1, 9),
-    "castle/test1.x3d": (1, 4),
-    "castle/units.x3d": (0, 2),
-    "castle/units.x3dv": (0, 2),
-    "castle/units_helper.x3dv": (0, 1),
-    "x_ite/BoxWithLight.x3d": (1, 2),
-    "x_ite/InlineGlobal.x3d": (2, 5),
-    "x_ite/LightScale.x3d": (2, 2),
-    "x_ite/LocalLight.x3d": (5, 18),
-    "x_ite/MaterialLights.x3d": (4, 4),
-    "x_ite/PointLight2.x3d": (1, 11),
-    "x_ite/SpotLight.x3d": (4, 10),
-    "x_ite/units.x3d": (1, 1),
-    "xj3d/directional.wrl": (1, 1),
-    "xj3d/directional.x3dv": (1, 1),
-    "xj3d/global_PointLights.x3dv": (2, 1),
-    "xj3d/spotlight.wrl": (1, 1),
-}
+VRML_1 = ["vrml1_lights.wrl", "raytracer_spot_on_square.wrl"]
 
 
-@pytest.mark.parametrize("name", SAMPLES)
-def test_public_sample(samples, name):
-    scene = read_scene(samples / "x3d" / name)
-    assert (len(scene.lights), sum(bool(node.mesh) for node in scene.nodes)) == SAMPLES[name]
-    assert len({node.name for node in scene.nodes}) == len(scene.nodes)
+@pytest.mark.parametrize("source", ["castle", "x_ite", "xj3d"])
+def test_public_samples_place_as_many_lights_and_meshes_as_their_xml_shows(samples, source):
+    paths = [path for path in (samples / "x3d" / source).iterdir() if path.name not in VRML_1]
+    assert paths
+    for path in paths:
+        scene, expected = read_scene(path), placed_in(path)
+        assert len(scene.lights) == expected["lights"], path.name
+        assert sum(bool(node.mesh) for node in scene.nodes) == expected["meshes"], path.name
+        assert len({node.name for node in scene.nodes}) == len(scene.nodes)
 
 
-@pytest.mark.parametrize("name", ["vrml1_lights.wrl", "raytracer_spot_on_square.wrl"])
+@pytest.mark.parametrize("name", VRML_1)
 def test_vrml_1_is_refused_by_name(samples, name):
     with pytest.raises(InputError, match=rf"{name}: VRML 1\.0"):
         read_scene(samples / "x3d/castle" / name)
@@ -332,4 +303,15 @@ def test_numbers_as_text(scale):
     expected = [float(word) for word in text.split()]
     assert_allclose(expected, values.ravel(), rtol=1e-15, atol=min(scale * 1e-5, 1e-6))
     assert parse_numbers(text, np.float64).tolist() == expected
-    assert b"".join(format_numbers(np.array([0, -1, 1000, 1002003]))) == b"0 -1 1000 1002003 \n"
+    assert b"".join(format_numbers(np.array([0, -1, 1000, 1002003]))) == b"0 -1 1000 1002003\n"
+
+
+def test_a_cad_layer_before_x3d_4_has_a_flag_for_each_child(read):
+    layer = "<CADLayer visible='true false'><PointLight DEF='A'/><PointLight DEF='B'/></CADLayer>"
+    assert [light.name for light in read(layer).lights] == ["A"]
+
+
+def test_a_doctype_adds_no_values(tmp_path):
+    doctype = "<!DOCTYPE X3D [<!ATTLIST PointLight radius CDATA '7'>]>"
+    (tmp_path / "a.x3d").write_text(f"{doctype}<X3D><Scene><PointLight/></Scene></X3D>")
+    assert read_scene(tmp_path / "a.x3d").lights.lights[0].radius == 100

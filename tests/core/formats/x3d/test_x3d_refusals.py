@@ -6,7 +6,7 @@ import pytest
 
 from drm_lights.core.errors import InputError
 from drm_lights.core.formats.x3d import read_scene, write_scene
-from drm_lights.core.lights import LightDocument
+from drm_lights.core.lights import LightDocument, LightString, Omni
 from drm_lights.core.scene import Node, Scene
 from support.lights import random_lights
 
@@ -29,8 +29,8 @@ REFUSED = {
     "cyclic PROTO": ("PROTO A [] { Group { children A {} } } A {}", "contains itself"),
     "cyclic EXTERNPROTO": ('EXTERNPROTO A [] "scene.x3d#A" A {}', "contains itself"),
     "cyclic Inline": ('Inline { url "./scene.x3d" }', "Inline: it contains itself"),
-    "doubling USE": (DOUBLING_USE, "limit of 500,000"),
-    "doubling PROTO": (DOUBLING_PROTO + " P60 {}", "limit of 500,000"),
+    "doubling USE": (DOUBLING_USE, "limit of 1,000,000 nodes"),
+    "doubling PROTO": (DOUBLING_PROTO + " P60 {}", "limit of 1,000,000 nodes"),
     "doubling PROTO with IS": (WITH_IS + " P60 {}", "limit of 1,000,000"),
     "long PROTO": (LONG_PROTO + " A {}" * 1000, "with prototypes written out"),
     "deep": ("Group { children " * 5000, "nested deeper"),
@@ -40,6 +40,11 @@ REFUSED = {
     "huge grid": (
         "Shape { geometry ElevationGrid { xDimension 99999 zDimension 99999 } }",
         "limit",
+    ),
+    "many spheres": ("Shape { geometry Sphere {} }" * 30_000, "Sphere: the scene has more than"),
+    "many lights": (
+        f"DEF A Group {{ children [DEF L PointLight {{}} {'USE L ' * 999}] }} {'USE A ' * 500}",
+        "limit of 500,000 lights",
     ),
     "huge extrusion": (
         f"Shape {{ geometry Extrusion {{ spine [{LONG_LINE}] crossSection [{LONG_LINE}] }} }}",
@@ -75,25 +80,33 @@ def test_refusal(read, case):
         read(body)
 
 
+def test_a_string_counts_its_lamps_wherever_it_is_placed(read, tmp_path):
+    string = Omni(string=LightString(offsets=[(0, 0, 0)] * 10_000))
+    write_scene(Scene(LightDocument.of(string)), tmp_path / "row.wrl")
+    with pytest.raises(InputError, match=r"row\.wrl: line \d+: PointLight: .* 10,000,000 lamps"):
+        read('Inline { url "row.wrl" }' * 1001)
+
+
 def test_doubling_inlines(read, tmp_path):
     for number in range(40):
         inline = f'Inline {{ url "{number + 1}.wrl" }}\n'
         (tmp_path / f"{number}.wrl").write_text("#VRML V2.0 utf8\n" + inline * 2)
-    with pytest.raises(InputError, match="limit of 500,000"):
+    with pytest.raises(InputError, match="limit of 1,000,000 nodes"):
         read('Inline { url "0.wrl" }')
 
 
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (b"", "not X3D or VRML"),
+        (b"", "the file is empty"),
+        (b"solid", "not X3D or VRML"),
         (b"<html/>", "outermost tag is <html>"),
         (b"<!DOCTYPE X3D [<!ENTITY a 'b'>]><X3D/>", "entities are never expanded"),
         (b"<!DOCTYPE X3D [<!ENTITY a SYSTEM 'a.txt'>]><X3D>&a;</X3D>", "never expanded"),
         (gzip.compress(b"#VRML V2.0 utf8\nGroup {}")[:-9], "gzip data is cut"),
         (gzip.compress(b" " * (1 << 24)) * 100, "unzips to more than"),
     ],
-    ids=["empty", "html", "entity", "outside entity", "cut gzip", "gzip bomb"],
+    ids=["empty", "other", "html", "entity", "outside entity", "cut gzip", "gzip bomb"],
 )
 def test_refused_file(tmp_path, data, message):
     (tmp_path / "a.x3d").write_bytes(data)

@@ -190,10 +190,10 @@ def test_colors_are_linear_and_clipping_is_reported(path):
     )
     mesh.colors[:] = 0.5, 1.082, 0.2, 0.5
     notes = "\n".join(write_scene(Scene(nodes=[Node("Quay", mesh=mesh)]), path))
-    assert "0.5 1 0.2" in path.read_text()
+    assert "0.5 1.0 0.2" in path.read_text()
     assert "Material" not in path.read_text()
     assert "linear" in notes
-    assert "clipped" in notes
+    assert "Clipped" in notes
     assert "opaque" in notes
     assert ("alpha" in notes) == (path.suffix == ".wrl")
     assert read_scene(path).nodes[0].mesh.colors[0, 3] == (1 if path.suffix == ".wrl" else 0.5)
