@@ -2,17 +2,17 @@
 
 import json
 import zlib
-from collections import Counter, defaultdict
-from collections.abc import Container, Sequence
+from collections import Counter
+from collections.abc import Container, Mapping, Sequence
 
 import bpy
-import numpy as np
+import orjson
 from bpy.types import Collection, Context, Object, Scene
 
 from ...core.baking.options import BakeOptions
 from ...core.errors import InputError
 from ...core.shading import Rig
-from ...core.shading.digests import light_digests
+from ...core.shading.digests import light_digests, shape_digest
 from ..scene import arrays
 from ..scene.reading import scene_lights
 from ..scene.survey import Placement, Survey
@@ -26,18 +26,31 @@ Fingerprint = dict[str, int]
 
 
 def fingerprint(
-    survey: Survey, rig: Rig, carriers: Sequence[Placement], muted: Container[Object]
+    survey: Survey,
+    rig: Rig,
+    carriers: Sequence[Placement],
+    muted: Container[Object],
+    shapes: Mapping[Placement, int],
 ) -> Fingerprint:
-    """The instances of `muted` owners are left out: the baked scene does not evaluate them."""
-    digests: Fingerprint = defaultdict(int)
+    """The instances of `muted` owners are left out: the baked scene does not evaluate them.
+
+    `shapes` spares reading the meshes whose `shape_digest` is known.
+    """
+    digests: Fingerprint = {}
+
+    def add(placement: Placement, digest: int) -> None:
+        name = placement.owner.name_full if placement.path else placement.name
+        digests[name] = digests.get(name, 0) + digest
+
     for placement, digest in zip(carriers, light_digests(rig), strict=False):
         if not (placement.path and placement.owner in muted):
-            digests[placement.owner.name_full] += digest
+            add(placement, digest)
     for placement in survey.placements:
-        if not placement.path and placement.owner in muted:
-            digests[placement.name] += zlib.crc32(survey.to_meters(placement))
-        if placement.mesh and not (placement.path and placement.owner in muted):
-            digests[placement.owner.name_full] += _mesh_digest(survey, placement)
+        is_muted = muted and placement.owner in muted
+        if is_muted and not placement.path:
+            add(placement, zlib.crc32(survey.to_meters(placement)))
+        if placement.mesh and not (is_muted and placement.path):
+            add(placement, _mesh_digest(survey, placement, shapes.get(placement)))
     return digests
 
 
@@ -47,7 +60,7 @@ def record(scene: Scene, options: BakeOptions, digests: Fingerprint) -> None:
         return  # the other objects are as old as they were
     entry = records.get(name) or records.add()
     entry.name, entry.options = name, json.dumps(options.to_json())
-    entry.fingerprint = json.dumps(digests)
+    entry.fingerprint = orjson.dumps(digests).decode()
 
 
 def out_of_date(context: Context) -> list[str]:
@@ -75,7 +88,7 @@ def out_of_date(context: Context) -> list[str]:
         except InputError:
             stale.append(entry.name)
             continue
-        now = fingerprint(survey, rig, lights.placements, set(generated.values()))
+        now = fingerprint(survey, rig, lights.placements, set(generated.values()), {})
         if _compared(json.loads(entry.fingerprint), unseen) != _compared(now, unseen):
             stale.append(entry.name)
     return stale
@@ -86,12 +99,13 @@ def _compared(digests: Fingerprint, unseen: Container[str]) -> Counter[int]:
     return Counter(digest for name, digest in digests.items() if name not in unseen)
 
 
-def _mesh_digest(survey: Survey, placement: Placement) -> int:
+def _mesh_digest(survey: Survey, placement: Placement, shape: int | None) -> int:
     mesh = placement.mesh
     assert mesh is not None
     if mesh.is_editmode:
         return 0
-    shape = int(arrays.positions(mesh).view(np.uint32).sum(dtype=np.uint32))
+    if shape is None:
+        shape = shape_digest(arrays.positions(mesh))
     casts = casts_shadows(placement)
     summary = f"{shape} {len(mesh.loops)} {mesh.normals_domain} {casts}".encode()
     return zlib.crc32(summary, zlib.crc32(survey.to_meters(placement)))

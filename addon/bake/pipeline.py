@@ -56,15 +56,16 @@ class Bake:
         with staged(self.context, self.options, self.extra_lights, self.report) as stage:
             self._stage, survey = stage, stage.survey
             muted = stage.muted_after_bake()
-            self._fingerprint = freshness.fingerprint(survey, stage.rig, stage.carriers, muted)
+            self._fingerprint = freshness.fingerprint(
+                survey, stage.rig, stage.carriers, muted, stage.shapes
+            )
             carriers = [
                 p
                 for p in survey.placements
                 if p.path and p.is_object and p.owner in muted and carries_light(p.source)
             ]
-            self._instanced_lights = dict(
-                zip(carriers, placed_lights(survey, carriers), strict=True)
-            )
+            lights = placed_lights(survey, carriers) if carriers else ()
+            self._instanced_lights = dict(zip(carriers, lights, strict=True))
             self._lighting = Lighting(stage, self.options, self.report)
             if templates := keep_templates(stage.targets):
                 cleanup.callback(bpy.data.batch_remove, templates)

@@ -2,6 +2,7 @@
 
 import operator
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ...core.errors import InputError
 from ...core.shading import Surfaces
 from ...core.shading.compiler import in_parallel
 from ...core.shading.culling import Points
+from ...core.shading.digests import shape_digest
 from ...core.shading.placing import (
     clear_loose_normals,
     may_have_loose_vertices,
@@ -18,7 +20,7 @@ from ...core.shading.placing import (
 )
 from ..scene import arrays
 from ..scene.arrays import Floats
-from ..scene.survey import Survey
+from ..scene.survey import Placement, Survey
 from .targets import Target
 from .tints import surface_color
 
@@ -28,10 +30,16 @@ _WORTH_A_THREAD = 100_000
 _ALL = np.empty(0, np.int32)
 
 
-def sample(
-    survey: Survey, targets: list[Target], options: BakeOptions
-) -> tuple[Surfaces, list[Target]]:
-    """Choose each target's domain, span and tint. Also returns those that have a vertex nowhere."""
+class Samples(NamedTuple):
+    surfaces: Surfaces
+    shapes: dict[Placement, int]
+    """The `shape_digest` of each target."""
+    broken: list[Target]
+    """Those that have a vertex nowhere."""
+
+
+def sample(survey: Survey, targets: list[Target], options: BakeOptions) -> Samples:
+    """Also chooses each target's domain, span and tint."""
     total = 0
     for target in targets:
         _choose_domain(target, options)
@@ -40,14 +48,16 @@ def sample(
     if total > MOST_VALUES:
         raise InputError(f"The bake would need {total:,} values; the limit is {MOST_VALUES:,}")
     points, normals = np.empty((total, 3)), np.empty((total, 3), np.float32)
-    objects, broken = [], []
+    objects, shapes, broken = [], {}, []
     for target in targets:
         rows = slice(target.span.start, target.span.stop)
-        if _place(target, survey.to_meters(target.placement), points[rows], normals[rows]):
+        local, matrix = arrays.positions(target.mesh), survey.to_meters(target.placement)
+        shapes[target.placement] = shape_digest(local)
+        if _place(target, local, matrix, points[rows], normals[rows]):
             objects.append((target.placement.name, target.span))
         else:
             broken.append(target)
-    return Surfaces(points, normals, objects, survey.parents), broken
+    return Samples(Surfaces(points, normals, objects, survey.parents), shapes, broken)
 
 
 def _choose_domain(target: Target, options: BakeOptions) -> None:
@@ -67,10 +77,9 @@ def _choose_domain(target: Target, options: BakeOptions) -> None:
     target.tint = tint
 
 
-def _place(target: Target, matrix: Points, points: Points, normals: Floats) -> bool:
+def _place(target: Target, local: Floats, matrix: Points, points: Points, normals: Floats) -> bool:
     """Fill in a target's points and normals. False if a point is not finite."""
     mesh, picks = target.mesh, _ALL
-    local = arrays.positions(mesh)
     if target.domain == "CORNER":
         picks = arrays.corner_vertices(mesh)
         mesh.corner_normals.foreach_get("vector", normals.reshape(-1))

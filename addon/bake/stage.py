@@ -33,6 +33,7 @@ class Stage:
     targets: list[Target]
     surfaces: Surfaces
     """Its `objects` match the targets."""
+    shapes: dict[Placement, int]
     generated: dict[Object, Object]
     """The stand-ins of earlier bakes, with their owners."""
     renewed: set[Object]
@@ -65,7 +66,7 @@ def staged(
         report.lamps = len(rig.lamps)
 
         targets = find_targets(survey, owners, options, report.skipped)
-        surfaces, broken = sample(survey, targets, options)
+        surfaces, shapes, broken = sample(survey, targets, options)
         if broken:
             for target in broken:
                 report.skipped[target.placement.owner.name_full] = "a vertex has no finite position"
@@ -81,7 +82,7 @@ def staged(
                 if not survey.rendered.isdisjoint((obj, owner))
                 and not (owner.name_full in report.skipped or is_foreign(owner))
             }
-        yield Stage(survey, rig, lights.placements, targets, surfaces, generated, renewed)
+        yield Stage(survey, rig, lights.placements, targets, surfaces, shapes, generated, renewed)
 
 
 @contextmanager

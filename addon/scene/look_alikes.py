@@ -1,7 +1,9 @@
 """Reading thousands of lights. Those that differ only in their tints share one model."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
 from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Object
@@ -15,43 +17,65 @@ from .carriers import read_light
 
 _COLORS = TINTS[:-1]
 _NO_TINTS = (np.nan,) * (3 * len(_COLORS) + 1)
-_SOURCES = {name for name, record in LIGHT_CLASSES.items() if issubclass(record, Source)}
 
+_get_kind = attrgetter("light_class", "version", "axis_lean", *(f"{c}_table" for c in _COLORS))
 _get_tints = attrgetter(*TINTS)
-_get_tables = attrgetter(*(f"{name}_table" for name in _COLORS))
 
 
-def read_copies(objects: Sequence[Object], unit: float) -> Copies:
-    """What `read_light` gives for each object."""
+class LocalLights(NamedTuple):
+    copies: Copies
+    attached: Sequence[int] = ()
+    """Which of them name objects that they are attached to."""
+    strung: Sequence[int] = ()
+
+
+def read_copies(objects: Sequence[Object], unit: float) -> LocalLights:
+    """What `read_light` gives for each object. Most of the cost is in coming to an object's
+    properties at all, so this one visit asks all questions."""
     numbers: dict[Hashable, int] = {}
     models: list[Light] = []
     tints: list[float] = []
-    model_of, is_tinted = [], []
-    for obj in objects:
+    model_of, untinted, attached, strung = [], [], [], []
+    for index, obj in enumerate(objects):
         settings = obj.drm_light
-        name = settings.light_class
-        is_tinted.append(tinted := name in _SOURCES and not any(_get_tables(settings)))
-        if tinted:
+        get_rest, is_tinted = _way_to_read(*(kind := _get_kind(settings)))
+        if is_tinted:
             ambient, diffuse, specular, intensity = _get_tints(settings)
             tints += (*ambient[:], *diffuse[:], *specular[:], intensity)
         else:
             tints += _NO_TINTS
-        others = bindings.raw_values(LIGHT_CLASSES[name], TINTS if tinted else ())(settings)
-        looks = [name, settings.version, settings.axis_lean, others]
+            untinted.append(index)
+        looks = kind + get_rest(settings)
         if settings.behaviors:
             for item in settings.behaviors:
-                kind = item.behavior_class
-                looks += kind, bindings.raw_values(BEHAVIOR_CLASSES[kind])(item)
-        model_of.append(number := numbers.setdefault(tuple(looks), len(models)))
+                name = item.behavior_class
+                looks += (name, *bindings.raw_values(BEHAVIOR_CLASSES[name])(item))
+        model_of.append(number := numbers.setdefault(looks, len(models)))
         if number == len(models):
             models.append(_read_named(obj, unit))
+        if settings.attached_to:
+            attached.append(index)
+        if settings.string_mode != "SINGLE":
+            strung.append(index)
 
     table = np.fromiter(tints, np.float32, len(tints)).reshape(-1, len(_NO_TINTS))
-    is_valid = ((table >= 0) & (table <= LARGEST)).all(axis=1)
-    for index in np.flatnonzero(np.array(is_tinted, np.bool_) & ~is_valid).tolist():
+    is_faulty = ~((table >= 0) & (table <= LARGEST))
+    is_faulty[untinted] = False
+    for index in np.nonzero(is_faulty)[0].tolist():
         _read_named(objects[index], unit)  # says what is wrong
     columns = [*np.split(table[:, :-1], len(_COLORS), axis=1), table[:, -1]]
-    return Copies(models, model_of, dict(zip(TINTS, columns, strict=True)))
+    copies = Copies(models, model_of, dict(zip(TINTS, columns, strict=True)))
+    return LocalLights(copies, attached, strung)
+
+
+@lru_cache(maxsize=1024)
+def _way_to_read(
+    light_class: str, _version: int, _lean: float, *tables: str
+) -> tuple[Callable[[Any], bindings.Stored], bool]:
+    """What to compare, and whether the tints are the light's own, and so no part of that."""
+    record = LIGHT_CLASSES[light_class]
+    is_tinted = issubclass(record, Source) and not any(tables)
+    return bindings.raw_values(record, TINTS if is_tinted else ()), is_tinted
 
 
 def _read_named(obj: Object, unit: float) -> Light:

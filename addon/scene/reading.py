@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import bpy
 from bpy.types import Collection, Object, Scene
@@ -13,7 +12,7 @@ from ...core.lights import Light, LightDocument
 from ...core.lights.copies import Copies
 from ...core.wording import counted, listed
 from .carriers import carries_light
-from .look_alikes import read_copies
+from .look_alikes import LocalLights, read_copies
 from .native import from_native, is_convertible, is_native
 from .strings import read_string
 from .survey import Placement, Survey
@@ -77,23 +76,19 @@ def light_set_collection(name: str) -> Collection:
 def placed_lights(
     survey: Survey,
     placements: Sequence[Placement],
-    read: Callable[[Sequence[Object], float], Copies] = read_copies,
+    read: Callable[[Sequence[Object], float], LocalLights] = read_copies,
 ) -> Copies:
     """The light of each placement, in world meters."""
     matrices = survey.all_to_meters(placements)
     matrices[:, :, :3] /= survey.unit  # the lights' own lengths are meters already
-    with_children = set(survey.parents.values())
-    attachments, strung = [], []
-    for index, placement in enumerate(placements):
-        settings = placement.source.drm_light
-        attachments.append(_aggregates(survey, placement, settings, with_children))
-        if settings.string_mode != "SINGLE":
-            strung.append(index)
-    lights = (
-        read([placement.source for placement in placements], survey.unit)
-        .with_own(name=[placement.name for placement in placements], attached_to=attachments)
-        .transformed(matrices)
-    )
+    lights, attached, strung = read([placement.source for placement in placements], survey.unit)
+    names, parents = [placement.name for placement in placements], survey.parents
+    # The objects named; else the parent; else the object itself if it has children; else none.
+    groups = {name: (name,) for name in parents.values()}
+    attachments: list[tuple[str, ...]] = [groups.get(parents.get(name, name), ()) for name in names]
+    for index in attached:
+        attachments[index] = _named(survey, placements[index]) or attachments[index]
+    lights = lights.with_own(name=names, attached_to=attachments).transformed(matrices)
     return lights.with_models({i: _with_string(survey, placements[i], lights[i]) for i in strung})
 
 
@@ -109,12 +104,12 @@ def shared_settings(scene: Scene) -> LightDocument:
     )
 
 
-def _converted(objects: Sequence[Object], unit: float) -> Copies:
+def _converted(objects: Sequence[Object], unit: float) -> LocalLights:
     lights = []
     for obj in objects:
         with located(f'light "{obj.name_full}"'):
             lights.append(from_native(obj, unit))
-    return Copies(lights)
+    return LocalLights(Copies(lights))
 
 
 def _with_string(survey: Survey, placement: Placement, light: Light) -> Light:
@@ -124,17 +119,9 @@ def _with_string(survey: Survey, placement: Placement, light: Light) -> Light:
         return light.replace(string=read_string(evaluated, linear, survey.unit))
 
 
-def _aggregates(
-    survey: Survey, placement: Placement, settings: Any, with_children: set[str]
-) -> tuple[str, ...]:
-    """The objects named; else the parent; else the object itself if it has children; else none."""
-    if settings.attached_to:
-        names = (
-            survey.name_near(placement, item.object) if item.object else item.name
-            for item in settings.attached_to
-        )
-        if named := tuple(filter(None, names)):
-            return named
-    if parent := survey.parents.get(placement.name):
-        return (parent,)
-    return (placement.name,) if placement.name in with_children else ()
+def _named(survey: Survey, placement: Placement) -> tuple[str, ...]:
+    names = (
+        survey.name_near(placement, item.object) if item.object else item.name
+        for item in placement.source.drm_light.attached_to
+    )
+    return tuple(filter(None, names))

@@ -1,4 +1,4 @@
-"""Numbers that change when a light does, and stay the same from run to run."""
+"""Numbers that change when a light or a mesh does, and stay the same from run to run."""
 
 import zlib
 
@@ -21,6 +21,10 @@ def light_digests(rig: Rig) -> list[int]:
     for index in np.flatnonzero(has_scope[rig.copies.model_of]).tolist():
         result[index] += zlib.crc32("\n".join(attachments[index]).encode())
     return result
+
+
+def shape_digest(positions: NDArray[np.float32]) -> int:
+    return int(positions.view(np.uint32).sum(dtype=np.uint32))
 
 
 def _row_digests(table: Table, ignored: str) -> NDArray[np.uint32]:

@@ -44,7 +44,7 @@ def sort_into(
 
 @inlined
 def _code(codes: Indices, axis: int, place: float, last: float) -> np.int32:
-    return codes[axis, np.uint32(smaller(larger(place, 0.0), last))]  # type: ignore[no-any-return]
+    return codes[axis, np.uint32(smaller(larger(place, 0.0), last))]
 
 
 @kernel
@@ -113,7 +113,7 @@ def _next_cut(seams: Seams, start: int, most: int) -> int:
         return len(seams)
     best = 0
     for length in range(most // 4, most + 1):
-        best = max(best, (np.int32(seams[np.uint64(start + length)]) << 20) | length)
+        best = max(best, int(seams[np.uint64(start + length)]) << 20 | length)
     return start + (best & ((1 << 20) - 1))
 
 
