@@ -49,7 +49,8 @@ def fingerprint(
         is_muted = muted and placement.owner in muted
         if is_muted and not placement.path:
             add(placement, zlib.crc32(survey.to_meters(placement)))
-        if placement.mesh and not (is_muted and placement.path):
+        # A hidden instancer has no mesh before a bake, and an empty one after.
+        if placement.mesh and len(placement.mesh.vertices) and not (is_muted and placement.path):
             add(placement, _mesh_digest(survey, placement, shapes.get(placement)))
     return digests
 

@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 
-import bpy
 from bpy.types import Context
 
 from ...core.baking.options import BakeOptions
@@ -19,7 +18,7 @@ from .display import show_colors
 from .lighting import Lighting
 from .refining import Refining
 from .stage import at_frame, staged
-from .storing import Storing, keep_templates
+from .storing import Storing, prepare_meshes
 
 
 def bake(
@@ -67,8 +66,7 @@ class Bake:
             lights = placed_lights(survey, carriers) if carriers else ()
             self._instanced_lights = dict(zip(carriers, lights, strict=True))
             self._lighting = Lighting(stage, self.options, self.report)
-            if templates := keep_templates(stage.targets):
-                cleanup.callback(bpy.data.batch_remove, templates)
+            prepare_meshes(cleanup, stage.targets, stage.generated)
         yield from self._lighting.steps()
 
     def _write(self) -> None:

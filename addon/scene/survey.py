@@ -139,8 +139,5 @@ class Survey:
 
 
 def _is_template(obj: Object) -> bool:
-    """What an ancestor copies to its vertices or faces shows in the viewport, not in a render."""
-    while obj := obj.parent:
-        if obj.instance_type in ("VERTS", "FACES"):
-            return True
-    return False
+    """What its parent copies to vertices or faces shows in the viewport, not in a render."""
+    return obj.parent is not None and obj.parent.instance_type in ("VERTS", "FACES")
