@@ -9,7 +9,7 @@ import numpy as np
 from ...core.baking.options import BakeOptions
 from ...core.errors import InputError
 from ...core.shading import Surfaces
-from ...core.shading.compiler import in_parallel
+from ...core.shading.compiler import WORTH_A_THREAD, in_parallel
 from ...core.shading.culling import Points
 from ...core.shading.digests import shape_digest
 from ...core.shading.placing import (
@@ -26,7 +26,6 @@ from .tints import surface_color
 
 MOST_VALUES = 2**31 - 1
 
-_WORTH_A_THREAD = 100_000
 _ALL = np.empty(0, np.int32)
 
 
@@ -94,5 +93,5 @@ def _place(target: Target, local: Floats, matrix: Points, points: Points, normal
         partial(place_normals, normals, matrix),
         partial(place_points, local, picks, matrix, points),
     )
-    _, finite = (in_parallel if len(points) > _WORTH_A_THREAD else map)(operator.call, jobs)
+    _, finite = (in_parallel if len(points) > WORTH_A_THREAD else map)(operator.call, jobs)
     return bool(finite)

@@ -60,11 +60,6 @@ def staged(
         as_rendered(context),
     ):
         survey = Survey(context, generated)
-        lights = scene_lights(survey, not extra_lights, options.light_set)
-        rig = _rig(lights, extra_lights, seconds(scene))
-        report.warnings += lights.notes
-        report.lamps = len(rig.lamps)
-
         targets = find_targets(survey, owners, options, report.skipped)
         surfaces, shapes, broken = sample(survey, targets, options)
         if broken:
@@ -72,6 +67,12 @@ def staged(
                 report.skipped[target.placement.owner.name_full] = "a vertex has no finite position"
             targets = [t for t in targets if t.placement.owner.name_full not in report.skipped]
             surfaces.objects = [(target.placement.name, target.span) for target in targets]
+        surfaces.sort_while_reading(len(survey.placements) - len(targets))
+
+        lights = scene_lights(survey, not extra_lights, options.light_set)
+        rig = _rig(lights, extra_lights, seconds(scene))
+        report.warnings += lights.notes
+        report.lamps = len(rig.lamps)
         if not targets:
             raise InputError("; ".join(["There is no mesh to bake", *report.problems()]))
         renewed = {target.placement.owner for target in targets}

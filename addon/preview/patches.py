@@ -36,7 +36,7 @@ class Member(NamedTuple):
 class Patch:
     def __init__(self, survey: Survey, placements: Sequence[Placement], domain: str) -> None:
         targets = [Target(placement, Home.OWN_MESH) for placement in placements]
-        surfaces, broken = sample(survey, targets, BakeOptions(domain=domain))
+        surfaces, _, broken = sample(survey, targets, BakeOptions(domain=domain))
         self.points, self.normals = surfaces.points, surfaces.normals
         self.members: list[Member] = []
         parts, first = [], 0

@@ -18,6 +18,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+WORTH_A_THREAD = 100_000  # points
+
 log = logging.getLogger("drm_lights")
 
 # Full fastmath would approximate square roots, and so move hard edges, and would drop NaN checks.
@@ -57,6 +59,11 @@ def estimated(function: Function) -> Function:
 def compiled(function: Function) -> Function:
     """Compile a function that only other compiled functions call."""
     return cast(Function, numba.njit(**_INNER_OPTIONS)(function))
+
+
+def allocating(function: Function) -> Function:
+    """`compiled`, for a function that makes arrays."""
+    return cast(Function, numba.njit(**_INNER_OPTIONS | {"_nrt": True})(function))
 
 
 def kernel(function: Function) -> Function:

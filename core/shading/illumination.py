@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import pairwise
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,10 +14,9 @@ from ..errors import InputError, unknown
 from ..lights import Lights
 from ..lights.scope import Scope
 from . import surfaces
-from .compiler import in_parallel, thread_count
+from .compiler import WORTH_A_THREAD, in_parallel, thread_count
 from .culling import Indices, Points, lamps_in_reach
-from .equations import BLOCK
-from .ordering import TIGHT_BLOCK, Seams, block_boxes, cuts, sort_into
+from .ordering import TIGHT_BLOCK, Run, arrange, parts, runs_of
 from .rig import Rig, as_vectors
 from .surfaces import LAYERS, SPECULAR, TERMS, Floats
 
@@ -26,9 +25,9 @@ DEFAULT_SHININESS = 32.0
 Visibility = Callable[[Indices, Indices], Floats]
 """For rays from points to lamps, both by index, the share that arrives. Runs on any thread."""
 
-_RUN = 1 << 14  # points that share a first round of culling, and a thread
 _RUNS_PER_STEP = 32
 _LAMPS_PER_SHADOW_PASS = 64  # bounds the memory for rays
+_POINTS_SORTED_PER_LIGHT = 1000
 _FEW_LAMPS = 4  # culling so few saves less than sorting costs
 # RGBA as one number, which fills an array many times faster than four do.
 _BLACK = np.array([0, 0, 0, 1], np.float32).view(np.complex128)[0]
@@ -45,12 +44,16 @@ class Surfaces:
     objects: Sequence[tuple[str | None, range]] = ()
     """Which points belong to which object. If empty, all belong to the scene's root."""
     parents: Mapping[str, str] = field(default_factory=dict)
+    sorting: Sequence[Future[Any]] = ()
 
-
-class _Blocks(NamedTuple):
-    indices: Indices
-    edges: Indices
-    corners: Points
+    def sort_while_reading(self, light_count: int) -> None:
+        """Let other cores sort the points, if Python is about to spend as long on the lights."""
+        count, threads = len(self.points), thread_count() - 1
+        if threads and WORTH_A_THREAD < count < light_count * threads * _POINTS_SORTED_PER_LIGHT:
+            shares = parts(np.arange(count, dtype=np.int32), threads)
+            pool = ThreadPoolExecutor(len(shares))
+            self.sorting = [pool.submit(arrange, self.points, share, True) for share in shares]
+            pool.shutdown(wait=False)
 
 
 @dataclass
@@ -94,29 +97,23 @@ class Shading:
         total, done = sum(len(indices) for _, indices in passes), 0
         runs_per_step = _RUNS_PER_STEP if self.visibility is None else thread_count()
         for lamps, indices in passes:
-            seams, block = np.zeros(len(indices), np.uint8), BLOCK
-            if len(indices) > TIGHT_BLOCK and self._culling_pays(lamps, indices):
-                indices, block = self._sorted(indices, seams), TIGHT_BLOCK
-            runs = [slice(*ends) for ends in pairwise(cuts(seams, _RUN).tolist())]
+            runs = self._runs(lamps, indices)
             for first in range(0, len(runs), runs_per_step):
                 step = runs[first : first + runs_per_step]
-                blocks = in_parallel(partial(self._cut, indices, seams, block), step)
-                near = self._in_reach(lamps, np.concatenate([run.corners for run in blocks]))
-                in_parallel(partial(self._shade_run, near), blocks)
-                done += step[-1].stop - step[0].start
+                near = self._in_reach(lamps, np.concatenate([run.corners for run in step]))
+                in_parallel(partial(self._shade_run, near), step)
+                done += sum(len(run.indices) for run in step)
                 yield done / total
 
-    def _sorted(self, indices: Indices, seams: Seams) -> Indices:
-        order, count = np.empty_like(indices), min(thread_count(), 1 + len(indices) // _RUN, 4)
-        parts = zip(
-            *(np.array_split(whole, count) for whole in (indices, order, seams)), strict=True
-        )
-        in_parallel(lambda part: sort_into(self.surfaces.points, *part), parts)
-        return order
-
-    def _cut(self, indices: Indices, seams: Seams, block: int, run: slice) -> _Blocks:
-        edges = cuts(seams[run], block)
-        return _Blocks(indices[run], edges, block_boxes(self.surfaces.points, indices[run], edges))
+    def _runs(self, lamps: Indices, indices: Indices) -> list[Run]:
+        points, ahead = self.surfaces.points, self.surfaces.sorting
+        sort = len(indices) > TIGHT_BLOCK and self._culling_pays(lamps, indices)
+        if sort and ahead and len(indices) == len(points):
+            arranged = [part.result() for part in ahead]
+        else:
+            shares = parts(indices, thread_count())
+            arranged = in_parallel(lambda share: arrange(points, share, sort), shares)
+        return [run for part in arranged for run in runs_of(*part)]
 
     def _in_reach(self, lamps: Indices, corners: Points) -> Indices:
         every = np.arange(len(corners), dtype=np.int32)
@@ -156,7 +153,7 @@ class Shading:
         wanted |= lights_surfaces & any(layer != "signal" for layer in self.layers)
         return self.rig.lamps_of(indices[wanted])
 
-    def _shade_run(self, lamps: Indices, run: _Blocks) -> None:
+    def _shade_run(self, lamps: Indices, run: Run) -> None:
         lights, points = self.rig.tables.lights, self.surfaces.points
         lamps = self._in_reach(lamps, run.corners)
         given = (lights, self.rig.lamps, points, self.surfaces.normals, *run)

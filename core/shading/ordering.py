@@ -1,10 +1,14 @@
 """Putting points in spatial order, and cutting that order into compact blocks."""
 
+from itertools import pairwise
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from .compiler import compiled, inlined, kernel
+from .compiler import allocating, compiled, inlined, kernel
 from .culling import Indices, Points, bounds, scattered, vector_at
+from .equations import BLOCK
 from .vectorized import larger, smaller
 
 Seams = NDArray[np.uint8]
@@ -15,31 +19,93 @@ less than half the area, which fewer lamps reach.
 """
 
 TIGHT_BLOCK = 256
-"""The most points in a block where lamps are culled: a larger one meets more of them."""
+"""The most points in a sorted block: a larger one meets more lamps."""
 
+_RUN = 1 << 14
+_MOST_PARTS = 4  # parts that lie all over each other make each block wider
 _MOST_BITS = 15
 _POINTS_PER_CELL = TIGHT_BLOCK // 4
 _CROWDED = TIGHT_BLOCK * 4
 _BOX_SAMPLES = 1024
 
 
+class Run(NamedTuple):
+    """Points that share a round of culling, and a thread."""
+
+    indices: Indices
+    edges: Indices
+    """Block i has the indices from `edges[i]` up to `edges[i + 1]`."""
+    corners: Points
+    """The lowest and then the highest corner of each block."""
+
+
 def spatial_order(points: Points, indices: Indices) -> Indices:
-    """`indices`, ordered so that runs of them lie close together. The points must be finite."""
-    order = np.empty_like(indices)
-    sort_into(points, indices, order, np.zeros(len(indices), np.uint8))
+    """`indices`, ordered so that runs of them lie close together."""
+    return arrange(points, indices, True)[0]
+
+
+def parts(indices: Indices, threads: int) -> list[Indices]:
+    """Shares of the points for threads to `arrange`."""
+    return np.array_split(indices, min(threads, 1 + len(indices) // _RUN, _MOST_PARTS))
+
+
+def runs_of(order: Indices, edges: Indices, corners: Points, firsts: Indices) -> list[Run]:
+    """What `arrange` returns, run by run."""
+    return [
+        Run(order[edges[a] : edges[b]], edges[a : b + 1] - edges[a], corners[2 * a : 2 * b])
+        for a, b in pairwise(firsts.tolist())
+    ]
+
+
+@kernel
+def arrange(
+    points: Points, indices: Indices, sort: bool
+) -> tuple[Indices, Indices, Points, Indices]:
+    """The indices, the edges and corners of their blocks, and the first block of each run.
+
+    It is one kernel so that it can work on while Python holds the GIL.
+    """
+    seams = np.zeros(len(indices), np.uint8)
+    order = _sorted(points, indices, seams) if sort else indices
+    block = TIGHT_BLOCK if sort else BLOCK
+    firsts = np.zeros(4 * len(order) // _RUN + 2, np.int32)
+    edges = np.zeros(4 * len(order) // block + len(firsts), np.int32)
+    corners = np.zeros((2 * len(edges), 3), np.float64)
+    runs = blocks = 0
+    while edges[blocks] < len(order):
+        run = seams[: _next_cut(seams, edges[blocks], _RUN)]
+        while edges[blocks] < len(run):
+            edges[blocks + 1] = _next_cut(run, edges[blocks], block)
+            box = bounds(points, order[edges[blocks] : edges[blocks + 1]])
+            for axis in range(3):
+                corners[2 * blocks, axis], corners[2 * blocks + 1, axis] = box[axis], box[3 + axis]
+            blocks += 1
+        runs += 1
+        firsts[runs] = blocks
+    return order, edges, corners, firsts[: runs + 1]
+
+
+@allocating
+def _sorted(points: Points, indices: Indices, seams: Seams) -> Indices:
+    order, unsorted = np.empty(len(indices), np.int32), indices
+    waiting = np.zeros((len(indices) // _CROWDED + 1, 3), np.int32)
+    waiting[0, 1], waiting[0, 2], count = len(indices), 255, 1
+    while count:
+        count -= 1
+        start, stop, level = waiting[count, 0], waiting[count, 1], waiting[count, 2]
+        if stop - start < len(indices):
+            unsorted = np.zeros(stop - start, np.int32)
+            for i in range(len(unsorted)):
+                unsorted[i] = order[start + i]
+        first = 0
+        for end in _sort_once(points, unsorted, order[start:stop], seams[start:stop], level):
+            # A detailed airport on a wide terrain falls into few cells, which get their own grid.
+            if _CROWDED < end - first < stop - start:
+                waiting[count, 0], waiting[count, 1] = start + first, start + end
+                waiting[count, 2] = level - _MOST_BITS
+                count += 1
+            first = end
     return order
-
-
-def sort_into(
-    points: Points, indices: Indices, order: Indices, seams: Seams, level: int = 255
-) -> None:
-    """Fill in `spatial_order`, and its `seams`, which must be zero."""
-    ends = sort_once(points, indices, np.empty(len(indices), np.uint16), order, seams, level)
-    sizes = np.diff(ends, prepend=0)
-    # A detailed airport on a wide terrain falls into few cells, which get a grid of their own.
-    for cell in np.flatnonzero((sizes > _CROWDED) & (sizes < len(indices))):
-        run = slice(ends[cell] - sizes[cell], ends[cell])
-        sort_into(points, order[run].copy(), order[run], seams[run], level - _MOST_BITS)
 
 
 @inlined
@@ -47,15 +113,8 @@ def _code(codes: Indices, axis: int, place: float, last: float) -> np.int32:
     return codes[axis, np.uint32(smaller(larger(place, 0.0), last))]
 
 
-@kernel
-def sort_once(
-    points: Points,
-    indices: Indices,
-    keys: NDArray[np.uint16],
-    out: Indices,
-    seams: Seams,
-    level: int,
-) -> Indices:
+@allocating
+def _sort_once(points: Points, indices: Indices, out: Indices, seams: Seams, level: int) -> Indices:
     """Sort points by their cell along a Z-order curve. Returns where each cell ends in `out`."""
     # The grid covers a sample. The few points outside of it join the cells at its rim.
     picks = scattered(len(indices), _BOX_SAMPLES)
@@ -80,7 +139,7 @@ def sort_once(
         for cell in range(cells[axis] - 1, -1, -1):
             codes[axis, cell] = codes[axis, cell >> 1] | ((cell & 1) << bit)
 
-    ends = np.zeros(1 << bits, np.int32)
+    ends, keys = np.zeros(1 << bits, np.int32), np.empty(len(indices), np.uint16)
     per_x, last_x = cells[0] / (extent[0] + 1e-30), cells[0] - 1.0
     per_y, last_y = cells[1] / (extent[1] + 1e-30), cells[1] - 1.0
     per_z, last_z = cells[2] / (extent[2] + 1e-30), cells[2] - 1.0
@@ -109,31 +168,10 @@ def sort_once(
 
 @compiled
 def _next_cut(seams: Seams, start: int, most: int) -> int:
+    """The last of the largest seams from a quarter of `most` on."""
     if start + most >= len(seams):
         return len(seams)
     best = 0
     for length in range(most // 4, most + 1):
         best = max(best, int(seams[np.uint64(start + length)]) << 20 | length)
     return start + (best & ((1 << 20) - 1))
-
-
-@kernel
-def cuts(seams: Seams, most: int) -> Indices:
-    """The ends of stretches of at most `most` places, from 0 on, at the largest seams."""
-    found = np.zeros(len(seams) // (most // 4) + 2, np.int32)
-    count = 0
-    while found[count] < len(seams):
-        found[count + 1] = _next_cut(seams, found[count], most)
-        count += 1
-    return found[: count + 1]
-
-
-@kernel
-def block_boxes(points: Points, indices: Indices, edges: Indices) -> Points:
-    """The lowest and then the highest corner of each block between two of the `edges`."""
-    corners = np.zeros((2 * (len(edges) - 1), 3), np.float64)
-    for block in range(len(edges) - 1):
-        box = bounds(points, indices[edges[block] : edges[block + 1]])
-        for axis in range(3):
-            corners[2 * block, axis], corners[2 * block + 1, axis] = box[axis], box[3 + axis]
-    return corners

@@ -5,7 +5,6 @@ import numpy as np
 from ..lights import Flashing, Positional
 from . import placing
 from .illumination import light_at
-from .ordering import spatial_order
 from .rig import Rig
 
 
@@ -17,7 +16,6 @@ def warm_up() -> None:
     light_at(rig, points)
     rig.toward(points[0])
     rig.pattern(0, points)
-    spatial_order(points, indices)
     placing.place_points(normals, indices, matrix, points)
     placing.place_normals(normals, matrix)
     placing.may_have_loose_vertices(normals, normals)
