@@ -15,8 +15,11 @@ import bpy
 #   PROPERTIES  (owner type, name, property)
 #   MENUS       (name of a menu or panel, draw function to append)
 #   HANDLERS    (name in bpy.app.handlers, function)
+#   DRAWING     (stage, function that draws in each 3D viewport)
+#   TIMERS      functions that it may give to bpy.app.timers, and that must stop with the add-on
 # and may define register(undo), which pushes onto an ExitStack whatever reverses it.
 _MODULES = (
+    "ui.warm_up",
     "scene.properties",
     "scene.watch",
     "bake.properties",
@@ -28,6 +31,7 @@ _MODULES = (
     "refine",
     "fixtures",
     "exchange",
+    "ui.jobs",  # last, so that a running job is canceled before anything is unregistered
 )
 
 _undo = ExitStack()
@@ -64,8 +68,18 @@ def _register_module(path: str, undo: ExitStack) -> None:
     for name, handler in module.get("HANDLERS", ()):
         getattr(bpy.app.handlers, name).append(bpy.app.handlers.persistent(handler))
         undo.callback(getattr(bpy.app.handlers, name).remove, handler)
+    for stage, draw in module.get("DRAWING", ()):
+        handle = bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage)
+        undo.callback(bpy.types.SpaceView3D.draw_handler_remove, handle, "WINDOW")
+    for timer in module.get("TIMERS", ()):
+        undo.callback(_stop, timer)
     if "register" in module:
         module["register"](undo)
+
+
+def _stop(timer: Callable[[], float | None]) -> None:
+    if bpy.app.timers.is_registered(timer):
+        bpy.app.timers.unregister(timer)
 
 
 def _release_blender() -> None:

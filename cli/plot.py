@@ -40,8 +40,9 @@ def run(arguments: argparse.Namespace) -> int:
     protect_inputs(arguments, arguments.output, arguments.lights)
     document = load_lights(arguments.lights)
 
-    from ..core.inspection.pattern import sample_pattern, unplaced
+    from ..core.inspection.pattern import sample_pattern
     from ..core.inspection.plot import to_svg
+    from ..core.shapes.poses import unplaced
 
     with located(arguments.lights):
         lights = document.resolved()

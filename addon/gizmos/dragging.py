@@ -27,8 +27,7 @@ def editable_figure(context: Context) -> Figure | None:
     is_in_viewport = context.space_data is not None and context.space_data.type == "VIEW_3D"
     if not (is_wanted and is_in_viewport and shows_extras(context) and obj and not obj.library):
         return None
-    overlay = overlay_of(context)
-    return overlay.figures.get(obj.name_full) if overlay else None
+    return overlay_of(context).figures.get(obj.name_full)
 
 
 def length_text(meters: float, context: Context) -> str:

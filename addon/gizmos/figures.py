@@ -9,22 +9,15 @@ from mathutils import Matrix, Vector
 
 from ...core.lights import Light
 from ...core.lights.colors import BLACK, WHITE
-from ...core.shapes.classes import Shape, shape_of
-from ...core.shapes.poses import Lamps
+from ...core.shapes.classes import shape_of
+from ...core.shapes.poses import Lamps, unplaced
+from ...core.shapes.shape import Shape
 from ...core.shapes.wires import ACROSS, FORWARD, UP, Wire, arc, dashed, fan, joined, rays
-from .paint import Drawing, View, blending, draw_at, ink
+from ..ui import graphics
+from .paint import Drawing, View, draw_at, ink
 
 AIM_DISTANCE = 1.45
 """Where the axis ends, in lobe sizes."""
-
-_UNPLACED = {
-    "name": "",
-    "location": (0.0, 0.0, 0.0),
-    "direction": (0.0, 0.0, -1.0),
-    "vertical_axis": (0.0, 1.0, 0.0),
-    "behaviors": (),
-    "string": None,
-}
 
 
 class Parts(NamedTuple):
@@ -41,7 +34,7 @@ class Figure:
 
     def __init__(self, light: Light, unit: float) -> None:
         self.light, self.unit = light, unit
-        self.shape = shape_of(light.replace_unchecked(_UNPLACED))
+        self.shape = shape_of(unplaced(light))
         self.handles = list(self.shape.handles())
         if (string := light.string) is not None:
             columns = {name: getattr(string, name) for name in string.FIELDS}
@@ -67,11 +60,11 @@ class Figure:
         return min(view.length(pixels, self.location) * self.unit, self.shape.longest_lobe)
 
     def draw(self, view: View, lobe_pixels: float) -> None:
-        with blending("LESS_EQUAL"):
+        with graphics.state(depth_test="LESS_EQUAL"):
             draw_at(self.matrix, self.parts.in_meters, view)
             for _, radius, circle in self.parts.circles:
                 draw_at(view.facing(self.location, radius / self.unit), [circle], view)
-        with blending():  # the ground would cut a runway light's lobe in half
+        with graphics.state():  # the ground would cut a runway light's lobe in half
             scale = Matrix.Scale(self.lobe_size(view, lobe_pixels), 4)
             draw_at(self.matrix @ scale, self.parts.in_lobe_sizes, view)
 

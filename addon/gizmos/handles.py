@@ -10,10 +10,11 @@ from mathutils import Matrix, Vector
 from ...core.shapes.handles import Handle, LengthHandle
 from ...core.shapes.wires import ACROSS, UP, arc, fan, joined, rays
 from ..scene.carriers import carries_light
+from ..ui import graphics
 from .aiming import aim_place, can_aim
 from .dragging import editable_figure
 from .figures import Figure
-from .paint import Drawing, View, blending, draw_at
+from .paint import Drawing, View, draw_at
 
 _MOST_HANDLES = 16
 _RADIUS, _CATCH_RADIUS = 5.5, 10  # pixels
@@ -32,7 +33,7 @@ class DRM_LIGHTS_GT_handle(Gizmo):
     def draw(self, context: Context) -> None:
         view, place = View.of(context), self.matrix_basis.translation
         size = view.length(_RADIUS * (1.35 if self.is_highlight else 1), place)
-        with blending():
+        with graphics.state():
             draw_at(view.facing(place, size), _mark(self.color[:], self.is_target), view)
 
     def test_select(self, context: Context, location: tuple[int, int]) -> int:

@@ -4,8 +4,9 @@ import numpy as np
 
 from ...core.lights import Light
 from ...core.lights.colors import BLACK
-from ...core.shapes.classes import OUTLINE_SEGMENTS, shape_of
+from ...core.shapes.classes import shape_of
 from ...core.shapes.poses import Lamps, Poses
+from ...core.shapes.shape import OUTLINE_SEGMENTS
 from .paint import Drawing, View, ink
 
 LAMPS_IN_BATCH = 256

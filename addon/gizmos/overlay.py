@@ -1,18 +1,17 @@
 """Which lights a viewport draws in full and which lightly, and the handlers that draw them."""
 
-from contextlib import ExitStack
 from itertools import islice
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import bpy
-from bpy.types import Context, SpaceView3D
+from bpy.types import Context
 
 from ..scene.watch import Entry, Watch, watched
-from ..ui import warm_up
+from ..ui import graphics
+from ..ui.redrawing import kernels_ready
 from .figures import Figure
 from .outlines import Outlines
-from .paint import View, blending, write
+from .paint import View, write
 from .settings import shows_extras
 
 MOST_IN_FULL = 12
@@ -60,7 +59,7 @@ class Overlay:
         self._pose(watch)
 
     def draw(self, view: View, settings: Any) -> None:
-        with blending("LESS_EQUAL"):
+        with graphics.state(depth_test="LESS_EQUAL"):
             if settings.show_others:
                 self.others.draw(view, self.time)
             if settings.show_selected:
@@ -96,23 +95,19 @@ class Overlay:
         self.selected.put(name, light if is_selected else None)
 
     def _pose(self, watch: Watch) -> None:
-        self.time = None
-        if self.figures or self.selected.change_with_time or self.others.change_with_time:
-            if warm_up.is_done():
-                self.time = watch.time
-            elif not bpy.app.timers.is_registered(_redraw_when_warm):
-                bpy.app.timers.register(_redraw_when_warm)
+        needs_time = self.figures or self.selected.change_with_time or self.others.change_with_time
+        self.time = watch.time if needs_time and kernels_ready() else None
         for figure in self.figures.values():
             figure.pose(self.time)
 
 
-_overlays: WeakKeyDictionary[Watch, dict[int, Overlay]] = WeakKeyDictionary()
 _captions: list[tuple[str, Any]] = []
 
 
-def overlay_of(context: Context) -> Overlay | None:
+def overlay_of(context: Context) -> Overlay:
     """What this viewport last drew. Asking computes nothing."""
-    return _overlays.get(watched(context), {}).get(_view_key(context.space_data))
+    space = context.space_data  # all viewports that hide nothing of their own share one
+    return watched(context).kept(Overlay, graphics.hides_objects(space) and space.as_pointer())
 
 
 def show_caption(*caption: tuple[str, Any]) -> None:
@@ -120,29 +115,23 @@ def show_caption(*caption: tuple[str, Any]) -> None:
     _captions[:] = caption
 
 
-def _view_key(space: SpaceView3D) -> int:
-    """0 for all viewports that hide nothing of their own."""
-    hides = space.local_view or space.use_local_collections or not space.show_object_viewport_empty
-    return space.as_pointer() if hides else 0
-
-
 def _draw_shapes() -> None:
     context = bpy.context
     settings = context.scene.drm_overlay
     if shows_extras(context) and (settings.show_selected or settings.show_others):
-        watch, key = watched(context), _view_key(context.space_data)
-        overlays = _overlays.setdefault(watch, {})
-        overlay = overlays[key] = overlays.get(key) or Overlay()
-        visible = {obj.session_uid for obj in context.visible_objects} if key else None
-        overlay.update(context, watch, visible)
+        overlay, visible = overlay_of(context), None
+        if graphics.hides_objects(context.space_data):
+            visible = {obj.session_uid for obj in context.visible_objects}
+        overlay.update(context, watched(context), visible)
         overlay.draw(View.of(context), settings)
 
 
 def _draw_words() -> None:
     context = bpy.context
     settings = context.scene.drm_overlay
-    if not (shows_extras(context) and settings.show_selected and (overlay := overlay_of(context))):
+    if not (shows_extras(context) and settings.show_selected):
         return
+    overlay = overlay_of(context)
     view, entry = View.of(context), overlay.active
     if entry and settings.show_labels:
         if entry.error:
@@ -154,24 +143,4 @@ def _draw_words() -> None:
         write(text, place, view)
 
 
-def _redraw_when_warm() -> float | None:
-    if not warm_up.is_done():
-        return 0.2
-    for window in bpy.context.window_manager.windows:
-        for area in window.screen.areas:
-            if area.type == "VIEW_3D":
-                area.tag_redraw()
-    return None
-
-
-def _stop() -> None:
-    _overlays.clear()
-    if bpy.app.timers.is_registered(_redraw_when_warm):
-        bpy.app.timers.unregister(_redraw_when_warm)
-
-
-def register(undo: ExitStack) -> None:
-    undo.callback(_stop)
-    for draw, stage in ((_draw_shapes, "POST_VIEW"), (_draw_words, "POST_PIXEL")):
-        handler = SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage)
-        undo.callback(SpaceView3D.draw_handler_remove, handler, "WINDOW")
+DRAWING = (("POST_VIEW", _draw_shapes), ("POST_PIXEL", _draw_words))

@@ -1,10 +1,7 @@
 """Putting lines, surfaces and words on the screen."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-import blf
 import bpy
 import gpu
 import numpy as np
@@ -13,12 +10,16 @@ from gpu_extras.batch import batch_for_shader
 from mathutils import Matrix, Vector
 from numpy.typing import ArrayLike, NDArray
 
+from ...core.formats.srgb import to_srgb
+from ..ui.graphics import draw_text, text_width
+
 _GRAY = (0.2, 0.2, 0.2)
 
+_HAS_POINT_SHADER = bpy.app.version >= (4, 5)
 _SHADERS = {
     "LINES": "POLYLINE_SMOOTH_COLOR",
     "TRIS": "SMOOTH_COLOR",
-    "POINTS": "POINT_FLAT_COLOR" if bpy.app.version >= (4, 5) else "FLAT_COLOR",
+    "POINTS": "POINT_FLAT_COLOR" if _HAS_POINT_SHADER else "FLAT_COLOR",
 }
 
 
@@ -74,7 +75,9 @@ class Drawing:
             shader.uniform_float("viewportSize", (view.width, view.height))
             shader.uniform_float("lineWidth", self.width * view.interface_scale)
         elif self.kind == "POINTS":
-            gpu.state.point_size_set(self.width * view.interface_scale)
+            gpu.state.point_size_set(size := self.width * view.interface_scale)
+            if _HAS_POINT_SHADER:
+                shader.uniform_float("size", size)
         self.upload().draw(shader)
 
     def upload(self) -> Any:
@@ -91,23 +94,8 @@ def ink(colors: ArrayLike, alpha: ArrayLike) -> NDArray[np.float32]:
     brightest = linear.max(axis=-1, keepdims=True)
     hue = np.where(brightest > 0, linear / np.maximum(brightest, 1e-30), _GRAY)
     rgba = np.empty((*linear.shape[:-1], 4), np.float32)
-    rgba[..., :3], rgba[..., 3] = hue ** (1 / 2.2), alpha
+    rgba[..., :3], rgba[..., 3] = to_srgb(hue), alpha
     return rgba
-
-
-@contextmanager
-def blending(depth_test: str = "NONE") -> Iterator[None]:
-    state = gpu.state
-    before = state.blend_get(), state.depth_test_get(), state.depth_mask_get()
-    state.blend_set("ALPHA")
-    state.depth_test_set(depth_test)
-    state.depth_mask_set(False)
-    try:
-        yield
-    finally:
-        state.blend_set(before[0])
-        state.depth_test_set(before[1])
-        state.depth_mask_set(before[2])
 
 
 def draw_at(matrix: Matrix, drawings: list[Drawing], view: View) -> None:
@@ -122,12 +110,6 @@ def write(text: str, place: Any, view: View, color: tuple[float, ...] = (1, 1, 1
     """Words beside a place in the scene, kept inside the viewport if the place is."""
     if (pixel := view.pixel(place)) is None or not 0 <= pixel.x <= view.width:
         return
-    gap = 10 * view.interface_scale
-    blf.size(0, 12 * view.interface_scale)
-    blf.color(0, *color)
-    blf.enable(0, blf.SHADOW)
-    blf.shadow(0, 3, 0, 0, 0, 1)
-    blf.shadow_offset(0, 1, -1)
-    blf.position(0, min(pixel.x + gap, view.width - blf.dimensions(0, text)[0]), pixel.y + gap, 0)
-    blf.draw(0, text)
-    blf.disable(0, blf.SHADOW)
+    gap, size = 10 * view.interface_scale, 12 * view.interface_scale
+    x = max(min(pixel.x + gap, view.width - text_width(text, size)), 0)
+    draw_text(text, x, pixel.y + gap, size, color)

@@ -24,6 +24,8 @@ from .scenery import curve_of, place_of, terrain_of
 
 def scene_report(context: Context, along_path: bool, expectations: bool) -> Report:
     settings, unit = context.scene.drm_observer, meters_per_unit(context.scene)
+    if settings.version > DATA_VERSION:
+        raise InputError("these settings were saved by a newer DRM Lights; update to use them")
     file = expectation_file(context)
     if expectations and not file:
         raise InputError("choose an expectation file")

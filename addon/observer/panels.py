@@ -1,28 +1,19 @@
 """The Observe panel in the sidebar of the 3D viewport."""
 
-import textwrap
 from typing import Any
 
 from bpy.types import Context, Panel, UILayout, UIList
 
 from ...core.observing import Eye
 from ..ui.fields import draw_section
+from ..ui.listing import Listing
+from ..ui.places import InSidebar
+from ..ui.text import paragraph
 from .properties import SHAPED
 
-_PIXELS_PER_LETTER = 7
 
-
-class DRM_LIGHTS_UL_stretches(UIList):
-    def draw_item(
-        self,
-        context: Context,
-        layout: UILayout,
-        data: Any,
-        item: Any,
-        icon: int,
-        owner: Any,
-        active: str,
-    ) -> None:
+class DRM_LIGHTS_UL_stretches(Listing, UIList):
+    def draw_row(self, context: Context, layout: UILayout, item: Any) -> None:
         row = layout.row(align=True)
         swatch = row.row()
         swatch.ui_units_x = 0.7
@@ -32,26 +23,16 @@ class DRM_LIGHTS_UL_stretches(UIList):
         split.label(text=item.place or f"{item.state} {item.intensity}", translate=False)
 
 
-class DRM_LIGHTS_UL_verdicts(UIList):
-    def draw_item(
-        self,
-        context: Context,
-        layout: UILayout,
-        data: Any,
-        item: Any,
-        icon: int,
-        owner: Any,
-        active: str,
-    ) -> None:
+class DRM_LIGHTS_UL_verdicts(Listing, UIList):
+    def draw_row(self, context: Context, layout: UILayout, item: Any) -> None:
         layout.alert = bool(item.failure)
         layout.label(
             text=item.name, icon="CANCEL" if item.failure else "CHECKMARK", translate=False
         )
 
 
-class DRM_LIGHTS_PT_observe(Panel):
+class DRM_LIGHTS_PT_observe(InSidebar, Panel):
     bl_label = "Observe"
-    bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", "DRM"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
@@ -77,15 +58,14 @@ class DRM_LIGHTS_PT_observe(Panel):
 
         results = context.window_manager.drm_observed
         if results.stretches:
-            _paragraph(context, layout, results.summary)
+            paragraph(layout, results.summary)
             if item := _list(layout, results, "stretches", "active_stretch"):
                 peak = item.intensity and f", peak intensity {item.intensity}"
-                _paragraph(context, layout, f"{item.name}: {item.state}{peak}")
+                paragraph(layout, f"{item.name}: {item.state}{peak}")
 
 
-class DRM_LIGHTS_PT_expectations(Panel):
+class DRM_LIGHTS_PT_expectations(InSidebar, Panel):
     bl_label = "Expectations"
-    bl_space_type, bl_region_type = "VIEW_3D", "UI"
     bl_parent_id = "DRM_LIGHTS_PT_observe"
 
     def draw(self, context: Context) -> None:
@@ -93,9 +73,9 @@ class DRM_LIGHTS_PT_expectations(Panel):
         layout.prop(context.scene.drm_observer, "expectations", text="")
         layout.operator("drm_lights.check_expectations", text="Check", icon="CHECKMARK")
         if results.verdicts:
-            _paragraph(context, layout, results.score)
+            paragraph(layout, results.score)
             if item := _list(layout, results, "verdicts", "active_verdict"):
-                _paragraph(context, layout, item.failure)
+                paragraph(layout, item.failure)
 
 
 def _list(layout: UILayout, results: Any, name: str, active: str) -> Any:
@@ -104,13 +84,6 @@ def _list(layout: UILayout, results: Any, name: str, active: str) -> Any:
     rows = min(len(items), 8)
     layout.template_list(f"DRM_LIGHTS_UL_{name}", "", results, name, results, active, rows=rows)
     return items[index] if 0 <= index < len(items) else None
-
-
-def _paragraph(context: Context, layout: UILayout, text: str) -> None:
-    letters = context.region.width / context.preferences.system.ui_scale / _PIXELS_PER_LETTER
-    column = layout.column(align=True)
-    for line in textwrap.wrap(text, max(10, int(letters) - 4)):
-        column.label(text=line, translate=False)
 
 
 CLASSES = (

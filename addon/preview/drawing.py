@@ -1,49 +1,48 @@
 """Drawing the preview over the meshes, and its legend over the viewport."""
 
-from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
-import blf
 import bpy
 import gpu
-from bpy.types import Context, SpaceView3D
+from bpy.types import Context
 from gpu_extras.batch import batch_for_shader
 
 from ...core.errors import InputError
 from ...core.inspection.false_color import bands
-from ..ui import warm_up
-from .properties import NO_SOLO, SHADINGS, redraw
+from ...core.wording import counted
+from ..scene.watch import discard, watched
+from ..ui.graphics import draw_text
+from ..ui.redrawing import kernels_ready
+from .properties import NO_SOLO, SHADINGS
 
 if TYPE_CHECKING:
     from .picture import Picture
 
-_SECONDS_BETWEEN_LOOKS = 0.25
-
-_pictures: dict[tuple[int, str], "Picture"] = {}
-
 
 def picture(context: Context) -> "Picture":
     """The preview of the context's view layer, up to date. This loads the kernels."""
+    shown = watched(context).kept(_new_picture)
+    shown.update(context)
+    return shown
+
+
+def _new_picture() -> "Picture":
     from .picture import Picture
 
-    key = context.scene.session_uid, context.view_layer.name
-    if key not in _pictures:
-        _pictures[key] = Picture()
-    _pictures[key].update(context)
-    return _pictures[key]
+    return Picture()
 
 
 def _is_wanted(context: Context) -> bool:
     settings = context.window_manager.drm_preview
     if not (settings.live or settings.false_color):
-        _forget()
+        discard(_new_picture)
         return False
     return context.space_data.shading.type in SHADINGS
 
 
 def _draw_meshes() -> None:
     context = bpy.context
-    if not (_is_wanted(context) and warm_up.is_done()):
+    if not (_is_wanted(context) and kernels_ready()):
         return
     from .surfaces import draw_patches
 
@@ -62,7 +61,7 @@ def _draw_legend() -> None:
     settings, scale = context.window_manager.drm_preview, context.preferences.system.ui_scale
     tools = next(region for region in context.area.regions if region.type == "TOOLS")
     x, y = 20 * scale + tools.width * context.preferences.system.use_region_overlap, 60 * scale
-    _write(_caption(context), x, y, scale)
+    draw_text(_caption(context), x, y, 11 * scale)
     if settings.false_color:
         shader, step = gpu.shader.from_builtin("UNIFORM_COLOR"), 18 * scale
         for row, band in enumerate(bands(settings.false_color_top), 1):
@@ -70,13 +69,11 @@ def _draw_legend() -> None:
             corners = [(x, low), (right, low), (x, high), (right, high)]
             shader.uniform_float("color", (*band.color, 1))
             batch_for_shader(shader, "TRI_STRIP", {"pos": corners}).draw(shader)
-            _write(band.label, right + 6 * scale, low + 4 * scale, scale)
+            draw_text(band.label, right + 6 * scale, low + 4 * scale, 11 * scale)
 
 
 def _caption(context: Context) -> str:
-    if not warm_up.is_done():
-        if not bpy.app.timers.is_registered(redraw):
-            bpy.app.timers.register(redraw, first_interval=_SECONDS_BETWEEN_LOOKS)
+    if not kernels_ready():
         return "Preparing the light kernels…"
     try:
         shown = picture(context)
@@ -85,31 +82,10 @@ def _caption(context: Context) -> str:
     settings, lighting = context.window_manager.drm_preview, shown.lighting
     if not settings.live:
         return "Baked luminance" if shown.patches else "No bake is shown"
+    invalid = f"; leaves out {counted(shown.invalid, 'invalid light')}" * bool(shown.invalid)
     if not lighting.lights or lighting.look is None:
-        return "Live preview: no DRM light to show"
-    return f"Live preview: {lighting.look.layer}" + ", solo" * (settings.solo != NO_SOLO)
+        return f"Live preview: no DRM light to show{invalid}"
+    return f"Live preview: {lighting.look.layer}" + ", solo" * (settings.solo != NO_SOLO) + invalid
 
 
-def _write(text: str, x: float, y: float, scale: float) -> None:
-    blf.size(0, 11 * scale)
-    blf.color(0, 1, 1, 1, 1)
-    blf.enable(0, blf.SHADOW)
-    blf.shadow(0, 6, 0, 0, 0, 0.8)  # an outline
-    blf.shadow_offset(0, 0, 0)
-    blf.position(0, x, y, 0)
-    blf.draw(0, text)
-    blf.disable(0, blf.SHADOW)
-
-
-def _forget(*_: object) -> None:
-    _pictures.clear()
-
-
-def register(undo: ExitStack) -> None:
-    undo.callback(_forget)
-    for draw, stage in ((_draw_meshes, "POST_VIEW"), (_draw_legend, "POST_PIXEL")):
-        handle = SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage)
-        undo.callback(SpaceView3D.draw_handler_remove, handle, "WINDOW")
-
-
-HANDLERS = (("load_pre", _forget),)
+DRAWING = (("POST_VIEW", _draw_meshes), ("POST_PIXEL", _draw_legend))

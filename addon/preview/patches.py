@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from bpy.types import Object
 from mathutils import Matrix
 
 from ...core.baking.options import BakeOptions
@@ -26,7 +25,8 @@ _BLOCK = 2048  # points that are found to be in a light's reach, or out of it, t
 class Member(NamedTuple):
     name: str
     matrix: Matrix
-    owner: Object
+    owner: int
+    """The session UID of the real object that puts it into the scene."""
     depends_on: tuple[str, str]
     """The names of the real objects that give it its place and its shape."""
     span: range
@@ -47,10 +47,12 @@ class Patch:
                 self.points[rows], self.normals[rows], triangles = 0, 0, triangles[:0]
             names = placement.owner.name_full, placement.source.name_full
             drawn, first = range(first, first + len(triangles)), first + len(triangles)
+            owner = placement.owner.session_uid
             self.members.append(
-                Member(placement.name, placement.matrix, placement.owner, names, target.span, drawn)
+                Member(placement.name, placement.matrix, owner, names, target.span, drawn)
             )
             parts.append(triangles)
+        self.owners = {member.owner for member in self.members}
         self.triangles = np.concatenate(parts)
         self.colors = np.zeros((len(self.points), 4), np.float32)
         self.gpu: dict[str, Any] = {}
@@ -88,6 +90,7 @@ def drawable(survey: Survey) -> list[Placement]:
         for placement in survey.placements
         if placement.mesh is not None
         and placement.source.mode == "OBJECT"
+        and not placement.mesh.is_editmode  # through another object that shares it
         and placement.source.display_type in ("SOLID", "TEXTURED")
         and placement.mesh.polygons
     ]

@@ -16,7 +16,7 @@ from ..scene import arrays, bindings
 from ..scene.arrays import Floats
 from ..scene.reading import light_set_collection
 from ..scene.survey import Placement, Survey
-from ..scene.watch import Changes, Watch, watched
+from ..scene.watch import Watch, watched
 from .lighting import Lighting, Look
 from .patches import Patch, drawable, grouped
 from .properties import NO_SOLO
@@ -28,6 +28,8 @@ class Picture:
     def __init__(self) -> None:
         self.patches: list[Patch] = []
         self.lighting = Lighting()
+        self.invalid = 0
+        """How many lights are left out for an error."""
         self._revision = 0
         self._sampled_as: tuple[Any, ...] = ()
         self._lit_as: tuple[Any, ...] = ()
@@ -40,16 +42,17 @@ class Picture:
             light_set_collection(options.light_set)  # fails now, before anything is half updated
         changes = watch.changes_since(self._revision)
         sampled_as = (settings.live, options.domain, watch.survey.unit)
-        if sampled_as != self._sampled_as:
-            changes = changes._replace(everything=True)
-        kept, new = self.patches, list[Patch]()
-        if changes.everything or changes.hierarchy or changes.meshes:
-            kept, new = self._resample(context, changes, options.domain if settings.live else None)
+        is_alike = sampled_as == self._sampled_as
+        kept, new = self.patches if is_alike else [], list[Patch]()
+        if not is_alike or changes.hierarchy or changes.meshes:
+            domain = options.domain if settings.live else None
+            kept, new = _resampled(context, kept, set(changes.meshes), domain)
         active = context.view_layer.objects.active
         focus = settings.solo or (active.session_uid if active else NO_SOLO)
         lit_as = (watch.revision, watch.time, options, settings.layer, settings.solo, focus)
         if settings.live and (new or lit_as != self._lit_as):
             lights = _previewed_lights(watch, options.light_set, settings.solo)
+            self.invalid = sum(entry.light is None for entry in watch.entries.values())
             layer = settings.layer
             if layer == "auto":
                 layer = _fitting_layer(lights, None if settings.solo else active)
@@ -64,32 +67,33 @@ class Picture:
         patch, span = spans[name]
         return patch.colors[span.start : span.stop, :3]
 
-    def _resample(
-        self, context: Context, changes: Changes, domain: str | None
-    ) -> tuple[list[Patch], list[Patch]]:
-        """The patches that still hold, and new ones. Without a domain, those show their bakes."""
-        survey, changed = Survey(context), set(changes.meshes)
-        pending = {placement.name: placement for placement in drawable(survey)}
-        kept = [
-            patch
-            for patch in ([] if changes.everything else self.patches)
-            if all(
-                (now := pending.get(member.name))
-                and (now.owner, now.matrix) == (member.owner, member.matrix)
-                and changed.isdisjoint(member.depends_on)
-                for member in patch.members
-            )
-        ]
-        for patch in kept:
-            for member in patch.members:
-                del pending[member.name]
-        # What has just changed is likely being dragged, so it gets patches of its own.
-        moving = [p for p in pending.values() if p.owner.name_full in changed]
-        resting = [p for p in pending.values() if p.owner.name_full not in changed]
-        if domain is None:
-            return kept, [*_as_baked(survey, moving), *_as_baked(survey, resting)]
-        groups = [*grouped(moving), *grouped(resting)]
-        return kept, [Patch(survey, group, domain) for group in groups]
+
+def _resampled(
+    context: Context, patches: list[Patch], changed: set[str], domain: str | None
+) -> tuple[list[Patch], list[Patch]]:
+    """The patches that still hold, and new ones. Without a domain, those show their bakes."""
+    survey = Survey(context)
+    pending = {placement.name: placement for placement in drawable(survey)}
+    kept = [
+        patch
+        for patch in patches
+        if all(
+            (now := pending.get(member.name))
+            and (now.owner.session_uid, now.matrix) == (member.owner, member.matrix)
+            and changed.isdisjoint(member.depends_on)
+            for member in patch.members
+        )
+    ]
+    for patch in kept:
+        for member in patch.members:
+            del pending[member.name]
+    # What has just changed is likely being dragged, so it gets patches of its own.
+    moving = [p for p in pending.values() if p.owner.name_full in changed]
+    resting = [p for p in pending.values() if p.owner.name_full not in changed]
+    if domain is None:
+        return kept, [*_as_baked(survey, moving), *_as_baked(survey, resting)]
+    groups = [*grouped(moving), *grouped(resting)]
+    return kept, [Patch(survey, group, domain) for group in groups]
 
 
 def _as_baked(survey: Survey, placements: Sequence[Placement]) -> Iterator[Patch]:

@@ -1,20 +1,16 @@
 """The switches of the preview. They belong to the window manager, so undo leaves them alone."""
 
 import bpy
+import numpy as np
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
 from bpy.types import Context, PropertyGroup
+
+from ..scene import arrays
+from ..ui.redrawing import property_changed, redraw
 
 NO_SOLO = 0
 SHADINGS = ("SOLID", "MATERIAL")
 """The viewport shadings over which the preview is drawn."""
-
-
-def redraw(settings: object = None, context: object = None) -> None:
-    """Redraw the viewports and the panels, after a change that Blender knows nothing of."""
-    for window in bpy.context.window_manager.windows:
-        for area in window.screen.areas:
-            if area.type in ("VIEW_3D", "PROPERTIES"):
-                area.tag_redraw()
 
 
 def _live_changed(settings: "DRM_Preview", context: Context) -> None:
@@ -38,15 +34,16 @@ class DRM_Preview(PropertyGroup):
             ("light", "Light", "The light that falls on each vertex", 1),
             ("signal", "Signal", "What an eye at each vertex sees of the light points", 2),
         ],
-        update=redraw,
+        update=property_changed,
     )
     solo: IntProperty(
-        description="The session UID of the one object whose light is previewed", update=redraw
+        description="The session UID of the one object whose light is previewed",
+        update=property_changed,
     )
     false_color: BoolProperty(
         name="False Color",
         description="Show the brightness of the preview or the bake as bands of one stop each",
-        update=redraw,
+        update=property_changed,
     )
     false_color_top: FloatProperty(
         name="White From",
@@ -56,14 +53,21 @@ class DRM_Preview(PropertyGroup):
         soft_min=0.01,
         soft_max=100,
         precision=3,
-        update=redraw,
+        update=property_changed,
     )
 
 
-def _end_solo(*_: object) -> None:
-    bpy.context.window_manager.drm_preview.solo = NO_SOLO
+def _end_solo_of_absent_light(*_: object) -> None:
+    """After deleting it, opening a file or showing another scene, all would stay dark."""
+    manager = bpy.context.window_manager
+    if (solo := manager.drm_preview.solo) != NO_SOLO:
+        scenes = {bpy.context.scene, *(window.scene for window in manager.windows)}
+        if not any(solo in arrays.read(s.objects, "session_uid", dtype=np.int32) for s in scenes):
+            manager.drm_preview.solo = NO_SOLO
 
 
 CLASSES = (DRM_Preview,)
 PROPERTIES = ((bpy.types.WindowManager, "drm_preview", PointerProperty(type=DRM_Preview)),)
-HANDLERS = (("load_post", _end_solo),)
+HANDLERS = tuple(
+    (name, _end_solo_of_absent_light) for name in ("depsgraph_update_post", "load_post")
+)

@@ -5,19 +5,19 @@ from bpy.types import Context, Operator
 from ...core.baking.options import BakeOptions
 from ..scene import bindings
 from ..scene.units import meters_per_unit
-from ..ui.operator import CastingRays
+from ..ui.jobs import Job, Steps
 
 
-class DRM_LIGHTS_OT_refine(CastingRays, Operator):
+class DRM_LIGHTS_OT_refine(Job, Operator):
     """Add vertices where the light between them is wrong. The shape, UVs and materials stay"""
 
     bl_idname = "drm_lights.refine"
     bl_label = "Refine for DRM Lights"
-    bl_options = {"UNDO"}
 
-    def run(self, context: Context) -> None:
+    def steps(self, context: Context) -> Steps:
         from ..bake.refining import refine
 
+        yield 0
         unit = meters_per_unit(context.scene)
         own = bindings.read(self, BakeOptions, unit)
         given = filter(self.properties.is_property_set, BakeOptions.FIELDS)

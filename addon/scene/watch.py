@@ -3,14 +3,15 @@
 Nothing is read until `watched` is called, and after that only what Blender says has changed.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import count, takewhile
-from typing import Any, NamedTuple
+from itertools import takewhile
+from typing import Any, NamedTuple, TypeVar
 
+import bpy
 import numpy as np
-from bpy.types import Collection, Context, Depsgraph, Object, Scene
+from bpy.types import Collection, Context, Depsgraph, Object, Scene, ViewLayer
 
 from ...core.errors import InputError
 from ...core.lights import Light, LightDocument
@@ -21,9 +22,10 @@ from .reading import placed_lights, shared_settings
 from .survey import Placement, Survey
 from .units import meters_per_unit, seconds
 
-# One count serves all watches, so that a number from a dropped watch is older than any new one.
-_revisions = count(1)
-_watches: dict[tuple[int, str], "Watch"] = {}
+Kept = TypeVar("Kept")
+LayerKey = tuple[int, str]
+
+_watches: dict[LayerKey, "Watch"] = {}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,8 +42,6 @@ class Entry:
 
 
 class Changes(NamedTuple):
-    everything: bool
-    """What was known is void, as after undo or loading. The other members are then incomplete."""
     lights: list[str]
     """The names of the entries that were added, changed or removed."""
     meshes: list[str]
@@ -51,17 +51,18 @@ class Changes(NamedTuple):
 
 
 class Watch:
-    """The DRM lights of one view layer. Do not keep one: ask `watched` each time."""
+    """The DRM lights of one view layer. Undo and loading drop it, so ask `watched` each time."""
 
     def __init__(self) -> None:
         self.entries: dict[str, Entry] = {}
         """By placement name."""
         self.time = 0.0
         """What behaviors see. It is not part of the revision."""
-        self.revision = self._first_revision = self._hierarchy_revision = next(_revisions)
+        self.revision = self._hierarchy_revision = 0
         """Grows with each change. Remember it, and pass it to `changes_since`."""
         self.survey: Survey
         """Its `unit` and `parents` are current; the placements of meshes are not."""
+        self._kept: dict[tuple[object, Hashable], Any] = {}
         self._shared = LightDocument()
         self._shown: tuple[Any, ...] = ()
         self._roles: dict[int, tuple[Any, ...]] = {}
@@ -76,10 +77,16 @@ class Watch:
         """The valid lights, ready for a `Rig`."""
         return [entry.light for entry in self.entries.values() if entry.light is not None]
 
+    def kept(self, make: Callable[[], Kept], key: Hashable = None) -> Kept:
+        """What `make` gave at first. It goes with the watch, so it may hold on to objects."""
+        if (make, key) not in self._kept:
+            self._kept[make, key] = make()
+        kept: Kept = self._kept[make, key]
+        return kept
+
     def changes_since(self, revision: int) -> Changes:
         """What changed after `revision`, at a cost that grows only with that. Start from 0."""
         return Changes(
-            revision < self._first_revision,
             _logged_after(self._light_log, revision),
             _logged_after(self._mesh_log, revision),
             revision < self._hierarchy_revision,
@@ -142,7 +149,7 @@ class Watch:
             self._roles = {obj.session_uid: _role(obj) for obj in objects}
             self._shown = _shown(context)
             self._file_has_lights = any(map(carries_light, context.blend_data.objects))
-            self.revision = self._hierarchy_revision = next(_revisions)
+            self.revision = self._hierarchy_revision = self.revision + 1
         return carriers
 
     def _follow_shared_settings(self, scene: Scene) -> None:
@@ -171,17 +178,34 @@ class Watch:
 
     def _log(self, log: dict[str, int], name: str) -> None:
         log.pop(name, None)  # keeps the log in the order of its revisions
-        log[name] = self.revision = next(_revisions)
+        log[name] = self.revision = self.revision + 1
 
 
 def watched(context: Context) -> Watch:
     """The lights of the context's scene as they are now. Safe to call while drawing."""
-    key = context.scene.session_uid, context.view_layer.name
-    if key not in _watches:
-        _watches[key] = Watch()
-    watch = _watches[key]
-    watch._refresh(context)
+    key = layer_key(context.scene, context.view_layer)
+    watch = _watches.get(key)
+    # While the interface is locked, a render's thread may be changing the scene.
+    if watch is None or not context.window_manager.is_interface_locked:
+        watch = watch or Watch()
+        watch._refresh(context)
+        _watches[key] = watch
     return watch
+
+
+def layer_key(scene: Scene, layer: ViewLayer) -> LayerKey:
+    """Stands for a view layer, and is safe to keep."""
+    return scene.session_uid, layer.name
+
+
+def all_layer_keys() -> set[LayerKey]:
+    return {layer_key(scene, layer) for scene in bpy.data.scenes for layer in scene.view_layers}
+
+
+def discard(make: Callable[[], object]) -> None:
+    """Free what `make` gave to any watch's `kept`."""
+    for watch in list(_watches.values()):  # a render's thread may call this
+        watch._kept.pop((make, None), None)
 
 
 def _logged_after(log: dict[str, int], revision: int) -> list[str]:
@@ -235,8 +259,11 @@ def _read(
 
 
 def _evaluated(scene: Scene, depsgraph: Depsgraph) -> None:
-    is_watched = _watches and depsgraph.mode == "VIEWPORT"
-    if is_watched and (watch := _watches.get((scene.session_uid, depsgraph.view_layer.name))):
+    if not _watches or depsgraph.mode != "VIEWPORT":
+        return
+    for key in _watches.keys() - all_layer_keys():  # deleted or renamed
+        del _watches[key]
+    if watch := _watches.get(layer_key(scene, depsgraph.view_layer)):
         watch._note(depsgraph)
 
 

@@ -5,6 +5,8 @@ MODULES = (
     "document_operators",
     "bake_operators",
     "list_operators",
+    "redrawing",
+    "graphics",
     "deferred",
     "pattern_icons",
     "presets",

@@ -1,35 +1,28 @@
 """Baking and clearing."""
 
-import time
 from dataclasses import dataclass
 from typing import Any
 
-import bpy
 from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event, Operator, Scene
 
 from ...core.baking.options import DEFAULT_ATTRIBUTE, BakeOptions
 from ...core.baking.report import BakeReport
-from ...core.errors import InputError, unknown
+from ...core.errors import unknown
 from ...core.wording import counted
 from ..bake.clearing import clear
 from ..bake.display import baked_attributes, show_attribute
 from ..scene import bindings
 from ..scene.modes import object_mode
 from ..scene.units import meters_per_unit
-from . import warm_up
-from .deferred import redraw_panels
+from .jobs import Job, Steps
 from .operator import Reporting
-
-_SECONDS_BETWEEN_REDRAWS = 0.1
 
 
 @dataclass
 class Status:
     """What the bake panel shows of this session's bakes."""
 
-    progress: float | None = None
-    """From 0 to 1 while a bake runs."""
     report: BakeReport | None = None
     records: tuple[Any, ...] = ()
 
@@ -45,91 +38,31 @@ def _records(scene: Scene) -> tuple[Any, ...]:
 status = Status()
 
 
-class DRM_LIGHTS_OT_bake(Reporting, Operator):
+class DRM_LIGHTS_OT_bake(Job, Operator):
     """Light every renderable mesh of the scene, and store the result as color attributes"""
 
     bl_idname = "drm_lights.bake"
     bl_label = "Bake DRM Lights"
-    bl_options = {"UNDO"}
-
-    def run(self, context: Context) -> None:
-        from ..bake.pipeline import bake
-
-        self._announce(bake(context, self._options(context)))
 
     def invoke(self, context: Context, event: Event) -> Any:
-        """From the interface, options come from the panel and the bake can be canceled."""
+        """From the interface, options come from the panel."""
         for name in bindings.leaves(BakeOptions):
             if not self.properties.is_property_set(name, ghost=False):
                 setattr(self, name, getattr(context.scene.drm_bake.options, name))
-        if bpy.app.background:
-            return self.execute(context)
-        warm_up.start()
-        self._steps = None
-        self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
-        context.window_manager.progress_begin(0, 100)
-        context.window_manager.modal_handler_add(self)
-        self._show_progress(context, 0, "Baking DRM lights")
-        return {"RUNNING_MODAL"}
+        return self.execute(context)
 
-    def modal(self, context: Context, event: Event) -> Any:
-        # Every other event is swallowed, because the scene must not change under the bake.
-        if event.type == "ESC":
-            self.cancel(context)
-            self.report({"INFO"}, "Bake canceled; nothing was changed")
-            return {"CANCELLED"}
-        if event.type != "TIMER":
-            return {"RUNNING_MODAL"}
-        if not warm_up.is_done(rays=self.shadows or self.ambient_occlusion or self.refine):
-            self._show_progress(context, 0, "Preparing the light kernels")
-            return {"RUNNING_MODAL"}
-        try:
-            return self._advance(context)
-        except Exception as error:
-            self.cancel(context)
-            if isinstance(error, InputError):
-                return self.fail(error)
-            raise
+    def casts_rays(self) -> bool:
+        return bool(self.shadows or self.ambient_occlusion or self.refine)
 
-    def cancel(self, context: Context) -> None:
-        if self._steps is not None:
-            self._steps.close()
-        context.window_manager.event_timer_remove(self._timer)
-        context.window_manager.progress_end()
-        context.workspace.status_text_set(None)
-        status.progress = None
-        redraw_panels()
-
-    def _show_progress(self, context: Context, done: float, text: str) -> None:
-        context.window_manager.progress_update(100 * done)
-        context.workspace.status_text_set(f"{text}. Esc cancels")
-        if done != status.progress:
-            status.progress = done
-            redraw_panels()
-
-    def _advance(self, context: Context) -> set[str]:
+    def steps(self, context: Context) -> Steps:
         from ..bake.pipeline import Bake
 
-        if self._steps is None:
-            self._job = Bake(bpy.context, self._options(context))
-            self._steps = self._job.steps()
-        deadline = time.perf_counter() + _SECONDS_BETWEEN_REDRAWS
-        for done in self._steps:
-            if time.perf_counter() > deadline:
-                self._show_progress(context, done, f"Baking DRM lights: {done:.0%}")
-                return {"RUNNING_MODAL"}
-        self.cancel(context)
-        self._announce(self._job.report)
-        return {"FINISHED"}
-
-    def _options(self, context: Context) -> BakeOptions:
-        return bindings.read(self, BakeOptions, meters_per_unit(context.scene))
-
-    def _announce(self, report: BakeReport) -> None:
-        status.report, status.records = report, _records(bpy.context.scene)
-        for line in [*report.changes(), report.summary()]:
+        bake = Bake(context, bindings.read(self, BakeOptions, meters_per_unit(context.scene)))
+        yield from bake.steps()
+        status.report, status.records = bake.report, _records(context.scene)
+        for line in [*bake.report.changes(), bake.report.summary()]:
             self.report({"INFO"}, line)
-        self.warn(report.problems())
+        self.warn(bake.report.problems())
 
 
 DRM_LIGHTS_OT_bake.__annotations__ = bindings.declare([BakeOptions], options={"SKIP_SAVE"})

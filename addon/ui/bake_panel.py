@@ -10,6 +10,7 @@ from ...core.wording import listed
 from ..bake.display import baked_attributes
 from ..scene import bindings
 from ..scene.units import meters_per_unit
+from . import jobs
 from .bake_operators import status
 from .deferred import Deferred
 from .fields import draw_section, sections
@@ -25,9 +26,7 @@ class Bakes(NamedTuple):
 def _bakes(context: Context) -> Bakes:
     from ..bake.freshness import out_of_date
 
-    # A running bake has the scene at its own frame, with other things shown.
-    stale = out_of_date(context) if status.progress is None else []
-    return Bakes(baked_attributes(context.scene), stale)
+    return Bakes(baked_attributes(context.scene), out_of_date(context))
 
 
 bakes = Deferred(_bakes)
@@ -35,19 +34,19 @@ bakes = Deferred(_bakes)
 
 def _known_bakes(context: Context) -> Bakes:
     records = context.scene.drm_bake.records
-    known = bakes.get(context, (len(records), status.progress is None)) if records else None
+    known = bakes.get(context, (len(records), jobs.running() is None)) if records else None
     return known or Bakes([], [])
 
 
 def draw_bake_button(layout: UILayout, context: Context) -> None:
-    """The button or the progress of its bake, and the mark of bakes that are out of date."""
+    """The button or the progress of a running job, and the mark of bakes that are out of date."""
     row = layout.row(align=True)
     row.scale_y = 1.3
-    if status.progress is None:
+    if (job := jobs.running()) is None:
         row.operator("drm_lights.bake", text="Bake", icon="RENDER_STILL")
         row.operator("drm_lights.clear_bake", text="", icon="TRASH")
     else:
-        row.progress(factor=status.progress, text=f"{status.progress:.0%}. Esc cancels")
+        row.progress(factor=job.done, text=f"{job.done:.0%}. Esc cancels")
     if stale := _known_bakes(context).out_of_date:
         problem(layout, f"Out of date: {listed(stale)}")
 

@@ -6,18 +6,22 @@ from typing import Any, Generic, TypeVar
 
 import bpy
 from bpy.app import timers
-from bpy.types import Context
+from bpy.types import Context, Depsgraph, Scene
 
+from ..scene.watch import LayerKey, layer_key
 from . import warm_up
+from .jobs import scene_is_busy
+from .redrawing import redraw_panels
 
 Value = TypeVar("Value")
+_Slot = tuple["Deferred[Any]", LayerKey]
 
 _PAUSE = 0.25  # seconds
 
-_known: dict["Deferred[Any]", object] = {}
-_asked: dict["Deferred[Any]", object] = {}
+_known: dict[_Slot, Any] = {}
+_asked: dict[_Slot, object] = {}
 """The key for which each value is known, or is about to be."""
-_due: set["Deferred[Any]"] = set()
+_due: set[_Slot] = set()
 
 
 class Deferred(Generic[Value]):
@@ -26,51 +30,34 @@ class Deferred(Generic[Value]):
     def __init__(self, compute: Callable[[Context], Value]) -> None:
         self.compute = compute
 
-    def get(self, context: Context, key: object = None) -> Value | None:
+    def get(self, context: Context, key: object) -> Value | None:
         """The latest value, or None before the first. A new `key` counts as an edit."""
-        key = context.scene.session_uid, key
-        if _asked.get(self) != key:
-            _asked[self] = key
-            _due.add(self)
+        slot = self, layer_key(context.scene, context.view_layer)
+        if _asked.get(slot) != key:
+            _asked[slot] = key
+            _due.add(slot)
             _restart(_compute_due, _PAUSE / 5)
-        return _known.get(self)  # type: ignore[return-value]
+        return _known.get(slot)
 
 
-def redraw_panels() -> None:
-    for window in bpy.context.window_manager.windows:
-        for area in window.screen.areas:
-            for region in area.regions:
-                if (area.type, region.type) in (("VIEW_3D", "UI"), ("PROPERTIES", "WINDOW")):
-                    region.tag_redraw()
-
-
-def _redraw_when_warm() -> float | None:
-    if not warm_up.is_done():
-        return _PAUSE
-    redraw_panels()
-    return None
-
-
-def kernels_ready() -> bool:
-    """Whether drawing can use the kernels. If not, the panels are redrawn once it can."""
-    if not (ready := warm_up.is_done()):
-        _restart(_redraw_when_warm, _PAUSE)
-    return ready
-
-
-def _restart(timer: Callable[[], float | None], seconds: float | None) -> None:
+def _restart(timer: Callable[[], float | None], seconds: float) -> None:
     if timers.is_registered(timer):
         timers.unregister(timer)
-    if seconds is not None:
-        timers.register(timer, first_interval=seconds)
+    timers.register(timer, first_interval=seconds)
 
 
 def _compute_due() -> float | None:
-    if not warm_up.is_done():
+    if scene_is_busy() or not warm_up.is_done():
         return _PAUSE
+    context = bpy.context  # a timer's has no window, and windows may show different scenes
+    windows = {layer_key(w.scene, w.view_layer): w for w in context.window_manager.windows}
     while _due:
-        deferred = _due.pop()
-        _known[deferred] = deferred.compute(bpy.context)
+        deferred, layer = slot = _due.pop()
+        if layer in windows:
+            with context.temp_override(window=windows[layer]):
+                _known[slot] = deferred.compute(context)
+        else:
+            _asked.pop(slot, None)
     redraw_panels()
     return None
 
@@ -85,19 +72,25 @@ def _edited(*_: object) -> None:
         _restart(_settled, _PAUSE)
 
 
+def _evaluated(scene: Scene, depsgraph: Depsgraph) -> None:
+    if depsgraph.mode == "VIEWPORT":  # a render calls from its own thread, which has no timers
+        _edited()
+
+
 def _forget(*_: object) -> None:
     for store in (_known, _asked, _due):
         store.clear()
-    for timer in (_compute_due, _settled, _redraw_when_warm):
-        _restart(timer, None)
 
 
 def register(undo: ExitStack) -> None:
     undo.callback(_forget)
 
 
+TIMERS = (_compute_due, _settled)
 HANDLERS = (
-    *((name, _edited) for name in ("depsgraph_update_post", "frame_change_post")),
-    *((name, _edited) for name in ("undo_post", "redo_post")),
+    ("depsgraph_update_post", _evaluated),
+    ("frame_change_post", _evaluated),
+    ("undo_post", _edited),
+    ("redo_post", _edited),
     ("load_post", _forget),
 )

@@ -2,10 +2,10 @@
 
 import keyword
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import bpy
 from bpy.types import ID, Object, Scene
 
 from ...core.errors import InputError
@@ -14,6 +14,7 @@ from ...core.lights.colors import Indexable
 from ...core.wording import listed
 from ..scene.animation import curve_lists
 from ..scene.carriers import carries_light, write_light
+from ..scene.objects import usable_objects
 
 _COLOR_FIELDS = {
     name
@@ -53,7 +54,7 @@ def unique_name(items: Any, wanted: str) -> str:
 def rename_variable(variable: Any, wanted: str) -> None:
     """Control links follow. The name is bent into one that they can spell."""
     scene, old = variable.id_data, variable.name
-    name = re.sub(r"\W+", "_", wanted.strip())
+    name = re.sub(r"\W+", "_", unicodedata.normalize("NFKC", wanted.strip()))  # as Python does
     name = name if name.isidentifier() and not keyword.iskeyword(name) else f"_{name}"
     if wanted.strip() and name != old:
         _rename(variable, scene.drm_lights.variables, name)
@@ -108,10 +109,7 @@ def _refuse_if_used(name: str, users: list[Object]) -> None:
 
 
 def _carriers(scene: Scene) -> Iterator[Object]:
-    """Those of the scene, and those of no scene, which it may instance."""
-    here = set(scene.objects)
-    elsewhere = {obj for other in bpy.data.scenes if other != scene for obj in other.objects} - here
-    return (obj for obj in bpy.data.objects if carries_light(obj) and obj not in elsewhere)
+    return filter(carries_light, usable_objects(scene))
 
 
 def _word(name: str) -> re.Pattern[str]:

@@ -14,8 +14,10 @@ from ...core.wording import counted
 from ..preview.properties import NO_SOLO
 from ..scene import arrays
 from ..scene.carriers import carries_light
+from ..scene.objects import activate
 from ..scene.watch import watched
-from .light_operators import class_icon, select_only
+from .light_operators import class_icon
+from .listing import Listing
 from .operator import Reporting
 from .places import in_properties, in_sidebar
 
@@ -49,27 +51,23 @@ class Rows:
 
 
 _SHOWN = 1 << 30  # the value of UIList.bitflag_filter_item
-_rows = Rows()
 
 
-class DRM_LIGHTS_UL_lights(UIList):
+def listed_rows(context: Context) -> Rows:
+    rows = watched(context).kept(Rows)
+    rows.update(context)
+    return rows
+
+
+class DRM_LIGHTS_UL_lights(Listing, UIList):
     def filter_items(self, context: Context, data: Any, name: str) -> tuple[list[int], list[int]]:
-        _rows.update(context)
-        return _rows.flags, _rows.order
+        rows = listed_rows(context)
+        return rows.flags, rows.order
 
     def draw_filter(self, context: Context, layout: UILayout) -> None:
         layout.prop(self, "use_filter_sort_reverse", text="Reverse Order")
 
-    def draw_item(
-        self,
-        context: Context,
-        layout: UILayout,
-        data: Any,
-        obj: Object,
-        icon: Any,
-        active_data: Any,
-        active_property: str,
-    ) -> None:
+    def draw_row(self, context: Context, layout: UILayout, obj: Object) -> None:
         settings = obj.drm_light
         row, solo = layout.row(align=True), context.window_manager.drm_preview.solo
         row.active = solo in (NO_SOLO, obj.session_uid)
@@ -119,8 +117,9 @@ class Lights:
         layout.template_list(
             "DRM_LIGHTS_UL_lights", "", context.scene, "objects", manager, "drm_light_row", rows=6
         )
-        total = counted(_rows.total, "light")
-        layout.label(text=total if _rows.shown == _rows.total else f"{_rows.shown:,} of {total}")
+        rows = listed_rows(context)
+        total = counted(rows.total, "light")
+        layout.label(text=total if rows.shown == rows.total else f"{rows.shown:,} of {total}")
 
 
 def _active_row(manager: WindowManager) -> int:
@@ -132,8 +131,7 @@ def _activate_row(manager: WindowManager, index: int) -> None:
     context = bpy.context
     obj = context.scene.objects[index]
     if context.mode == "OBJECT" and obj.name in context.view_layer.objects:
-        select_only(context, [obj])
-        context.view_layer.objects.active = obj
+        activate(context, obj)
 
 
 CLASSES = (

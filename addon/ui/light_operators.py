@@ -1,20 +1,22 @@
 """Adding lights, converting Blender's own, and working with the active one."""
 
-from collections.abc import Iterable
+from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty
-from bpy.types import Context, Menu, Object, Operator
+from bpy.types import Context, Menu, Operator
 
 from ...core.errors import InputError
 from ...core.lights import LIGHT_CLASSES, Light, LightPoint, Source
 from ...core.wording import counted
+from ..bake.targets import is_foreign
 from ..scene.carriers import carries_light, new_carrier, read_light
+from ..scene.objects import activate, collection_for_new, select_only
 from ..scene.properties import class_items
 from ..scene.units import meters_per_unit
 from ..scene.writing import convert_native
-from .deferred import kernels_ready
 from .editing import overwrite_light
+from .jobs import Job, Steps
 from .lit_objects import lit_by
 from .operator import Reporting
 
@@ -27,11 +29,17 @@ class OnLight(Reporting):
         return carries_light(context.object)
 
 
-def select_only(context: Context, objects: Iterable[Object]) -> None:
-    for selected in list(context.view_layer.objects.selected):
-        selected.select_set(False)
-    for obj in objects:
-        obj.select_set(True)
+class EditingLight(OnLight):
+    """A mixin for operators that change the active light's lists."""
+
+    poll_message_set: Any
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        if super().poll(context) and is_foreign(context.object):
+            cls.poll_message_set("The light comes from a library; make it local first")
+            return False
+        return super().poll(context)
 
 
 def class_icon(light_class: type[Light]) -> str:
@@ -57,13 +65,10 @@ class DRM_LIGHTS_OT_add(Reporting, Operator):
         light_class = LIGHT_CLASSES[self.light_class]
         # Sources start out shining down, and light points facing the Front view.
         direction = (0, -1, 0) if issubclass(light_class, LightPoint) else (0, 0, -1)
-        collection = context.scene.collection if context.collection.library else context.collection
-        obj = new_carrier(
-            light_class(direction=direction), collection, meters_per_unit(context.scene)
-        )
+        light, unit = light_class(direction=direction), meters_per_unit(context.scene)
+        obj = new_carrier(light, collection_for_new(context), unit)
         obj.location = context.scene.cursor.location
-        select_only(context, [obj])
-        context.view_layer.objects.active = obj
+        activate(context, obj)
 
 
 class DRM_LIGHTS_OT_convert(Reporting, Operator):
@@ -92,7 +97,7 @@ class DRM_LIGHTS_OT_copy_to_selected(OnLight, Operator):
         others = [
             obj
             for obj in context.view_layer.objects.selected
-            if obj != context.object and carries_light(obj) and not obj.library
+            if obj != context.object and carries_light(obj) and not is_foreign(obj)
         ]
         if not others:
             raise InputError("Select the lights to copy to, and then the one to copy from")
@@ -101,7 +106,7 @@ class DRM_LIGHTS_OT_copy_to_selected(OnLight, Operator):
         self.report({"INFO"}, f"Copied the settings to {counted(len(others), 'light')}")
 
 
-class DRM_LIGHTS_OT_select_lit(OnLight, Operator):
+class DRM_LIGHTS_OT_select_lit(Job, Operator):
     """Select the objects that have a vertex which this light reaches"""
 
     bl_idname = "drm_lights.select_lit"
@@ -109,10 +114,13 @@ class DRM_LIGHTS_OT_select_lit(OnLight, Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        ready = super().poll(context) and context.mode == "OBJECT"
-        return ready and (bpy.app.background or kernels_ready())
+        return carries_light(context.object) and context.mode == "OBJECT"
 
-    def run(self, context: Context) -> None:
+    def casts_rays(self) -> bool:
+        return False
+
+    def steps(self, context: Context) -> Steps:
+        yield 0
         lit = lit_by(context, context.object)
         select_only(context, lit)
         self.report({"INFO"}, f"It reaches {counted(len(lit), 'object')}")

@@ -1,170 +1,110 @@
 """Adding to and removing from the lists of a light and of the scene."""
 
+from collections.abc import Callable
 from typing import Any
 
-import bpy
 from bpy.props import EnumProperty, IntProperty
-from bpy.types import Context, Operator
+from bpy.types import Context, Operator, Scene
 
 from ...core.errors import InputError
 from ...core.lights import BEHAVIOR_CLASSES
 from ..scene.properties import class_items
 from . import editing
-from .light_operators import OnLight
+from .light_operators import EditingLight
 from .operator import Reporting
 
-_POSITION: Any = IntProperty(name="Index", min=0, options={"HIDDEN"})
+_POSITION = IntProperty(name="Index", min=0, options={"HIDDEN"})
+
+CLASSES: list[type] = []
 
 
-class _OnLightList(OnLight):
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return super().poll(context) and not (
-            context.object.library or context.object.override_library
-        )
+def _operator(label: str, base: type = Reporting, **properties: Any) -> Callable[[Any], None]:
+    """Make an operator of a function, which gives its name and tooltip and takes its properties."""
+
+    def add(edit: Any) -> None:
+        def run(operator: Operator, context: Context) -> None:
+            edit(context, **{name: getattr(operator, name) for name in properties})
+            # Blender does not notice that a list has become shorter.
+            (context.object if base is EditingLight else context.scene).update_tag()
+
+        members = {"bl_idname": f"drm_lights.{edit.__name__}", "bl_label": label, "run": run}
+        members |= {"__doc__": edit.__doc__, "__annotations__": properties}
+        CLASSES.append(type(f"DRM_LIGHTS_OT_{edit.__name__}", (base, Operator), members))
+
+    return add
 
 
-class DRM_LIGHTS_OT_add_behavior(_OnLightList, Operator):
+@_operator(
+    "Add Behavior",
+    EditingLight,
+    behavior_class=EnumProperty(name="Behavior", items=class_items(BEHAVIOR_CLASSES)),
+)
+def add_behavior(context: Context, behavior_class: str) -> None:
     """Make the light change with time"""
-
-    bl_idname = "drm_lights.add_behavior"
-    bl_label = "Add Behavior"
-
-    behavior_class: EnumProperty(name="Behavior", items=class_items(BEHAVIOR_CLASSES))
-
-    def run(self, context: Context) -> None:
-        context.object.drm_light.behaviors.add().behavior_class = self.behavior_class
+    context.object.drm_light.behaviors.add().behavior_class = behavior_class
 
 
-class DRM_LIGHTS_OT_remove_behavior(_OnLightList, Operator):
+@_operator("Remove Behavior", EditingLight, index=_POSITION)
+def remove_behavior(context: Context, index: int) -> None:
     """Remove this behavior, with its keyframes and drivers"""
-
-    bl_idname = "drm_lights.remove_behavior"
-    bl_label = "Remove Behavior"
-
-    index: _POSITION
-
-    def run(self, context: Context) -> None:
-        editing.remove_item(context.object.drm_light.behaviors, self.index)
-        context.object.update_tag()
+    editing.remove_item(context.object.drm_light.behaviors, index)
 
 
-class DRM_LIGHTS_OT_attach(_OnLightList, Operator):
+@_operator("Attach to Object", EditingLight)
+def attach(context: Context) -> None:
     """Start the light's scope at the other selected objects, or at one that you then choose"""
-
-    bl_idname = "drm_lights.attach"
-    bl_label = "Attach to Object"
-
-    def run(self, context: Context) -> None:
-        items = context.object.drm_light.attached_to
-        taken = {context.object, *(item.object for item in items)}
-        for obj in [obj for obj in context.selected_objects if obj not in taken] or [None]:
-            items.add().object = obj
+    items = context.object.drm_light.attached_to
+    taken = {context.object, *(item.object for item in items)}
+    for obj in [obj for obj in context.selected_objects if obj not in taken] or [None]:
+        items.add().object = obj
 
 
-class DRM_LIGHTS_OT_detach(_OnLightList, Operator):
+@_operator("Detach from Object", EditingLight, index=_POSITION)
+def detach(context: Context, index: int) -> None:
     """Take this object out of the light's attachments"""
-
-    bl_idname = "drm_lights.detach"
-    bl_label = "Detach from Object"
-
-    index: _POSITION
-
-    def run(self, context: Context) -> None:
-        editing.remove_item(context.object.drm_light.attached_to, self.index)
-        context.object.update_tag()
+    editing.remove_item(context.object.drm_light.attached_to, index)
 
 
-class DRM_LIGHTS_OT_add_variable(Reporting, Operator):
+@_operator("Add Variable")
+def add_variable(context: Context) -> None:
     """Add a number that control links can read, and that you can keyframe"""
-
-    bl_idname = "drm_lights.add_variable"
-    bl_label = "Add Variable"
-
-    def run(self, context: Context) -> None:
-        variables = context.scene.drm_lights.variables
-        variables.add().name = editing.unique_name(variables, "variable")
+    variables = context.scene.drm_lights.variables
+    variables.add().name = editing.unique_name(variables, "variable")
 
 
-class DRM_LIGHTS_OT_remove_variable(Reporting, Operator):
+@_operator("Remove Variable", index=_POSITION)
+def remove_variable(context: Context, index: int) -> None:
     """Remove this variable, with its keyframes and drivers"""
-
-    bl_idname = "drm_lights.remove_variable"
-    bl_label = "Remove Variable"
-
-    index: _POSITION
-
-    def run(self, context: Context) -> None:
-        editing.remove_variable(context.scene, self.index)
-        context.scene.update_tag()
+    editing.remove_variable(context.scene, index)
 
 
-class DRM_LIGHTS_OT_add_color_table(Reporting, Operator):
+@_operator("Add Color Table")
+def add_color_table(context: Context) -> None:
     """Add a list of colors that many lights can share"""
-
-    bl_idname = "drm_lights.add_color_table"
-    bl_label = "Add Color Table"
-
-    def run(self, context: Context) -> None:
-        tables = context.scene.drm_lights.color_tables
-        name, table = editing.unique_name(tables, "Colors"), tables.add()
-        table.name, table.colors.add().color = name, (1, 1, 1)
+    tables = context.scene.drm_lights.color_tables
+    name, table = editing.unique_name(tables, "Colors"), tables.add()
+    table.name, table.colors.add().color = name, (1, 1, 1)
 
 
-class DRM_LIGHTS_OT_remove_color_table(Reporting, Operator):
+@_operator("Remove Color Table", index=_POSITION)
+def remove_color_table(context: Context, index: int) -> None:
     """Remove this color table"""
-
-    bl_idname = "drm_lights.remove_color_table"
-    bl_label = "Remove Color Table"
-
-    index: _POSITION
-
-    def run(self, context: Context) -> None:
-        editing.remove_table(context.scene, self.index)
-        context.scene.update_tag()
+    editing.remove_table(context.scene, index)
 
 
-class DRM_LIGHTS_OT_add_color(Reporting, Operator):
+@_operator("Add Color", table=_POSITION)
+def add_color(context: Context, table: int) -> None:
     """Add a color to the end of this table"""
-
-    bl_idname = "drm_lights.add_color"
-    bl_label = "Add Color"
-
-    table: _POSITION
-
-    def run(self, context: Context) -> None:
-        _table(context.scene, self.table).colors.add().color = (1, 1, 1)
+    _table(context.scene, table).colors.add().color = (1, 1, 1)
 
 
-class DRM_LIGHTS_OT_remove_color(Reporting, Operator):
+@_operator("Remove Color", table=_POSITION, index=_POSITION)
+def remove_color(context: Context, table: int, index: int) -> None:
     """Remove this color. Lights that use later ones keep theirs"""
-
-    bl_idname = "drm_lights.remove_color"
-    bl_label = "Remove Color"
-
-    table: _POSITION
-    index: _POSITION
-
-    def run(self, context: Context) -> None:
-        editing.remove_color(_table(context.scene, self.table), self.index)
-        context.scene.update_tag()
+    editing.remove_color(_table(context.scene, table), index)
 
 
-def _table(scene: bpy.types.Scene, index: int) -> Any:
+def _table(scene: Scene, index: int) -> Any:
     if index >= len(tables := scene.drm_lights.color_tables):
         raise InputError(f"There is no color table {index}; the scene has {len(tables)}")
     return tables[index]
-
-
-CLASSES = (
-    DRM_LIGHTS_OT_add_behavior,
-    DRM_LIGHTS_OT_remove_behavior,
-    DRM_LIGHTS_OT_attach,
-    DRM_LIGHTS_OT_detach,
-    DRM_LIGHTS_OT_add_variable,
-    DRM_LIGHTS_OT_remove_variable,
-    DRM_LIGHTS_OT_add_color_table,
-    DRM_LIGHTS_OT_remove_color_table,
-    DRM_LIGHTS_OT_add_color,
-    DRM_LIGHTS_OT_remove_color,
-)

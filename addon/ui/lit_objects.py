@@ -30,8 +30,10 @@ def lit_by(context: Context, carrier: Object) -> set[Object]:
     from ..bake.sampling import sample
     from ..bake.targets import Home, Target
 
-    lights = []
-    for entry in watched(context).entries.values():
+    lights, entries = [], watched(context).entries.values()
+    if all(entry.placement.source != carrier for entry in entries):
+        raise InputError(f'light "{carrier.name}": it is hidden, or disabled in renders')
+    for entry in entries:
         if entry.placement.source == carrier:
             if entry.light is None:
                 raise InputError(entry.error)

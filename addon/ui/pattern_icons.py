@@ -8,7 +8,8 @@ import bpy.utils.previews
 from bpy.types import UILayout
 
 from ...core.lights import Light
-from .deferred import kernels_ready
+from ...core.shapes.poses import unplaced
+from .redrawing import kernels_ready
 
 _PIXELS = 192
 _SCALE = 8  # in rows of the panel
@@ -21,8 +22,6 @@ def draw_pattern(layout: UILayout, light: Light) -> None:
     if not kernels_ready():
         layout.label(text="Preparing the light kernels…", icon="TIME")
         return
-    from ...core.inspection.pattern import unplaced
-
     pattern = _painted(unplaced(light))
     flow = layout.grid_flow(row_major=True, even_columns=True)
     for cut in (pattern.horizontal, pattern.vertical):

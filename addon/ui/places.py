@@ -4,13 +4,16 @@ from typing import Any
 
 from bpy.types import Panel, UILayout
 
-TAB = "DRM"
+
+class InSidebar:
+    """A mixin for the panels of the tab."""
+
+    bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", "DRM"
 
 
 def in_sidebar(content: type, name: str) -> type[Panel]:
     """The panel `DRM_LIGHTS_PT_<name>_sidebar`, with the label and the drawing of `content`."""
-    place = {"bl_space_type": "VIEW_3D", "bl_region_type": "UI", "bl_category": TAB}
-    return type(f"DRM_LIGHTS_PT_{name}_sidebar", (content, Panel), place)
+    return type(f"DRM_LIGHTS_PT_{name}_sidebar", (content, InSidebar, Panel), {})
 
 
 def in_properties(content: Any, name: str, tab: str) -> type[Panel]:

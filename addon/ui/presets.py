@@ -1,5 +1,6 @@
 """Presets of light settings. A saved one is a light document, so applying it runs no code."""
 
+import re
 from pathlib import Path
 
 import bpy
@@ -14,7 +15,7 @@ from ..scene.carriers import read_light
 from ..scene.reading import shared_settings
 from ..scene.units import meters_per_unit
 from .editing import overwrite_light
-from .light_operators import OnLight
+from .light_operators import EditingLight, OnLight
 from .operator import Reporting
 from .starters import STARTERS
 
@@ -26,6 +27,7 @@ _WIRING = (
     "override_positional_lights",
     "override_infinite_lights",
 )
+_NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^\.')
 
 
 def _saved() -> dict[str, Path]:
@@ -54,7 +56,7 @@ def _wired(light: Light, wiring: object) -> Light:
     return light.replace(**{n: getattr(wiring, n) for n in _WIRING if n in light.FIELDS})
 
 
-class DRM_LIGHTS_OT_apply_preset(OnLight, Operator):
+class DRM_LIGHTS_OT_apply_preset(EditingLight, Operator):
     """Give the light these settings. Its place, switch and scope stay"""
 
     bl_idname = "drm_lights.apply_preset"
@@ -77,7 +79,7 @@ class DRM_LIGHTS_OT_save_preset(OnLight, Operator):
     name: StringProperty(name="Name")
 
     def run(self, context: Context) -> None:
-        name = " ".join(bpy.path.clean_name(word) for word in self.name.split())
+        name = _NOT_IN_FILE_NAMES.sub("_", " ".join(self.name.split()))
         if not name:
             raise InputError("The preset needs a name")
         if name.casefold() in map(str.casefold, _saved()):

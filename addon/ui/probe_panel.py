@@ -91,7 +91,7 @@ def _draw_reading(layout: UILayout, found: Reading, active: str) -> None:
         row.label(text=layer.title())
         row.label(text="   ".join(f"{channel:.3g}" for channel in color))
     share = found.by_name.get(active)
-    if share and all(share is not shown for shown in found.giving[:_MOST_ROWS]):
+    if share and share not in found.giving[:_MOST_ROWS] + found.dark[:_MOST_ROWS]:
         paragraph(layout, f"{share.name}: {share.in_words()}", "OBJECT_DATA")
     column = layout.column(align=True)
     for share in found.giving[:_MOST_ROWS]:

@@ -5,16 +5,23 @@ import textwrap
 import bpy
 from bpy.types import UILayout
 
-_CHARACTER_WIDTH, _MARGINS, _ICON_WIDTH = 5.7, 48, 22  # pixels at a scale of 1
+from .graphics import text_width
+
+_MARGINS, _ICON_WIDTH = 48, 22  # pixels at a scale of 1
+_SLACK = 1.05  # a line's letters may be wider than the text's average
 
 
 def paragraph(layout: UILayout, text: str, icon: str = "NONE", alert: bool = False) -> None:
+    if not text:
+        return
     context, has_icon = bpy.context, icon != "NONE"
-    width = context.region.width / context.preferences.system.ui_scale
-    characters = int((width - _MARGINS - _ICON_WIDTH * has_icon) / _CHARACTER_WIDTH)
+    preferences = context.preferences
+    width = context.region.width / preferences.system.ui_scale - _MARGINS - _ICON_WIDTH * has_icon
+    letter = text_width(text, preferences.ui_styles[0].widget.points) / len(text)
+    characters = int(width / max(letter * _SLACK, 1))
     column = layout.column(align=True)
     column.alert, column.scale_y = alert, 0.85
-    for line in textwrap.wrap(text, max(characters, 12)):
+    for line in textwrap.wrap(text, max(characters, 6)):
         column.label(text=line, icon=icon, translate=False)
         icon = "BLANK1" if has_icon else icon
 

@@ -1,13 +1,11 @@
 """Loading numba and compiling the kernels on a thread, so that the interface never waits for it."""
 
-from functools import cache
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
 
-
-def start(rays: bool = False) -> None:
-    is_done(rays)
+_threads: dict[bool, Thread] = {}
 
 
 def is_done(rays: bool = False) -> bool:
@@ -18,11 +16,12 @@ def is_done(rays: bool = False) -> bool:
     return not (_thread(False).is_alive() or _thread(rays).is_alive())
 
 
-@cache
 def _thread(rays: bool) -> Thread:
-    thread = Thread(target=_load_rays if rays else _load, name="DRM Lights kernels", daemon=True)
-    thread.start()
-    return thread
+    """It never touches Blender, whose API is not safe on threads."""
+    if rays not in _threads:
+        _threads[rays] = Thread(target=_load_rays if rays else _load, name="DRM Lights kernels")
+        _threads[rays].start()
+    return _threads[rays]
 
 
 def _load() -> None:
@@ -42,3 +41,13 @@ def _load_rays() -> None:
     warm_up_rays()
     with TemporaryDirectory() as folder:
         render_lights(Omni(location=(0, 0, 1)), Path(folder, "lamp.png"), Shot(size=(16, 16)))
+
+
+def _wait() -> None:
+    """Blender is about to quit, or to delete the wheels from which the thread is importing."""
+    for thread in _threads.values():
+        thread.join()
+
+
+def register(undo: ExitStack) -> None:
+    undo.callback(_wait)

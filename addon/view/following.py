@@ -1,12 +1,13 @@
 """Keeping render lights with their DRM lights, while editing and in each frame of a render."""
 
 import logging
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any
 
 import bpy
-from bpy.types import Context, Depsgraph, Scene, ViewLayer
+from bpy.types import Context, Depsgraph, Scene
 
 from ...core.errors import InputError
 from ...core.lights import Light
@@ -15,17 +16,16 @@ from ..scene.look_alikes import read_copies
 from ..scene.reading import placed_lights, shared_settings
 from ..scene.survey import Placement, Survey
 from ..scene.units import seconds
-from ..scene.watch import Watch, watched
+from ..scene.watch import LayerKey, Watch, all_layer_keys, discard, layer_key, watched
 from ..ui import warm_up
+from ..ui.jobs import scene_is_busy
 from . import render_lights
 
 log = logging.getLogger("drm_lights")
 
 _RETRY_SECONDS = 0.2
 
-_followed: list[object] = []
-"""All that the last update in the interface depended on."""
-_due: set[tuple[int, str]] = set()
+_due: set[LayerKey] = set()
 """The view layers that a render has yet to begin in this frame. Motion blur changes the frame
 again while the engine reads the lights, and an update then would crash it."""
 
@@ -59,34 +59,39 @@ def _changed(scene: Scene, depsgraph: Depsgraph) -> None:
         bpy.app.timers.register(_follow)
 
 
+def _followed() -> list[object]:
+    """All that the last update in the interface depended on."""
+    return []
+
+
 def _follow() -> float | None:
     context = bpy.context
-    scene, windows = context.scene, context.window_manager.windows
-    if not scene.drm_view.has_render_lights:
-        return None
-    running = (operator.bl_idname for window in windows for operator in window.modal_operators)
-    is_ours_running = any(name.startswith("DRM_LIGHTS_OT") for name in running)
-    if is_ours_running or bpy.app.is_job_running("RENDER") or not warm_up.is_done():
+    if scene_is_busy() or bpy.app.is_job_running("RENDER") or not warm_up.is_done():
         return _RETRY_SECONDS
-    watch = watched(context)
-    state: list[object] = [watch.revision, watch.time, scene.render.engine]
-    state.append(scene.drm_view.render_shadows)
-    if state != _followed:
-        _followed[:] = state
-        try:
-            render_lights.update(scene, _watched_lights(watch), watch.time)
-        except InputError as error:
-            log.error("Render lights were not updated: %s", error)
+    # A timer's context has no window, and windows may show different scenes.
+    for scene, window in {w.scene: w for w in context.window_manager.windows}.items():
+        if scene.drm_view.has_render_lights:
+            with context.temp_override(window=window):
+                watch = watched(context)
+            state = [watch.revision, watch.time, scene.render.engine, scene.drm_view.render_shadows]
+            if state != watch.kept(_followed):
+                watch.kept(_followed)[:] = state
+                with _logging_errors():
+                    render_lights.update(scene, _watched_lights(watch), watch.time)
     return None
 
 
-def _key(scene: Scene, layer: ViewLayer) -> tuple[int, str]:
-    return scene.session_uid, layer.name
+@contextmanager
+def _logging_errors() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        log.error("Render lights were not updated: %s", error)
 
 
 def _render_began(*_: object) -> None:
     """The compositor and the sequencer may render other scenes too."""
-    _due.update(_key(scene, layer) for scene in bpy.data.scenes for layer in scene.view_layers)
+    _due.update(all_layer_keys())
 
 
 def _render_ended(*_: object) -> None:
@@ -96,14 +101,14 @@ def _render_ended(*_: object) -> None:
 def _frame_changed(scene: Scene, depsgraph: Depsgraph) -> None:
     if depsgraph.mode != "RENDER":
         _changed(scene, depsgraph)
-    elif scene.drm_view.has_render_lights and (layer := _key(scene, depsgraph.view_layer)) in _due:
+        return
+    layer = layer_key(scene, depsgraph.view_layer)
+    if scene.drm_view.has_render_lights and layer in _due:
         _due.remove(layer)
-        _followed.clear()
-        try:
+        discard(_followed)
+        with _logging_errors():
             lights, time = _rendered_lights(depsgraph), seconds(depsgraph.scene_eval)
             render_lights.update(scene, lights, time, rendering=True)
-        except InputError as error:
-            log.error("Render lights were not updated: %s", error)
 
 
 def _needs_render_light(placement: Placement) -> bool:
@@ -138,18 +143,11 @@ def _saving(*_: object) -> None:
     scene = bpy.context.scene
     if bpy.app.background and scene.drm_view.has_render_lights:
         watch = watched(bpy.context)
-        render_lights.update(scene, _watched_lights(watch), watch.time)
+        with _logging_errors():
+            render_lights.update(scene, _watched_lights(watch), watch.time)
 
 
-def _stop_timer() -> None:
-    if bpy.app.timers.is_registered(_follow):
-        bpy.app.timers.unregister(_follow)
-
-
-def register(undo: ExitStack) -> None:
-    undo.callback(_stop_timer)
-
-
+TIMERS = (_follow,)
 HANDLERS = (
     ("depsgraph_update_post", _changed),
     ("frame_change_post", _frame_changed),

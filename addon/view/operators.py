@@ -1,8 +1,8 @@
 """Taking pictures, and adding and removing render lights."""
 
-from collections.abc import Generator
+from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, StringProperty
@@ -14,20 +14,17 @@ from ...core.viewing.shots import Shot
 from ...core.wording import counted
 from ..bake.display import baked_attributes, show_colors
 from ..scene.units import meters_per_unit
-from ..ui import warm_up
+from ..ui.jobs import Job, Steps
 from ..ui.operator import Reporting
 from . import following
 from .viewport import view_camera
-
-if TYPE_CHECKING:
-    from ...core.viewing.rendering import Frame
 
 _PICTURE = "drm_picture"  # marks images that a newer picture may replace on screen
 _NIGHT_SKY = (0.003, 0.006, 0.016)
 _UNLIT_GROUND = (0.02, 0.022, 0.03)
 
 
-class DRM_LIGHTS_OT_render(Reporting, Operator):
+class DRM_LIGHTS_OT_render(Job, Operator):
     """Save a PNG of the baked scene with its light points, as the camera or this view sees them"""
 
     bl_idname = "drm_lights.render"
@@ -49,54 +46,38 @@ class DRM_LIGHTS_OT_render(Reporting, Operator):
     )
 
     def invoke(self, context: Context, event: Event) -> Any:
-        warm_up.start()
         self.filepath = self.filepath or "night.png"
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
     def execute(self, context: Context) -> Any:
-        """From the interface it runs frame by frame, and can be stopped."""
-        self._written: list[Frame] = []
-        if bpy.app.background or not self.options.is_invoke:
-            return super().execute(context)
-        self._frames = self._start(self._view(context))
-        self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
-        context.window_manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
+        self._written: list[Path] = []
+        self._camera = self._view(context)
+        return super().execute(context)
 
-    def run(self, context: Context) -> None:
-        self._written += self._start(self._view(context))
-        self._announce()
+    def steps(self, context: Context) -> Steps:
+        from .rendering import scene_frames
 
-    def modal(self, context: Context, event: Event) -> Any:
-        if event.type == "ESC":
-            self.cancel(context)
-            self._announce()
-            return {"CANCELLED"}
-        context.workspace.status_text_set(
-            f"Rendering DRM lights: {counted(len(self._written), 'picture')} done. Esc stops"
-        )
-        if event.type != "TIMER" or not warm_up.is_done(rays=True):
-            return {"RUNNING_MODAL"}
-        try:
-            self._written.append(next(self._frames))
-        except StopIteration:
-            self.cancel(context)
-            self._announce()
-            _show(context, self._written[-1].path)
-            return {"FINISHED"}
-        except Exception as error:
-            self.cancel(context)
-            if isinstance(error, InputError):
-                return self.fail(error)
-            raise
-        return {"RUNNING_MODAL"}
+        if not self.filepath:
+            raise InputError("Give the picture a file name")
+        scene = context.scene
+        path = Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), ".png"))
+        numbers = range(scene.frame_start, scene.frame_end + 1, scene.frame_step)
+        shot = Shot(frames=numbers if self.animation else None)
+        with closing(scene_frames(context, path, shot, {}, self._camera)) as frames:
+            for frame in frames:
+                self._written.append(frame.path)
+                yield len(self._written) / (len(numbers) if self.animation else 1)
+        self.report({"INFO"}, f"Wrote {self._pictures()}")
+        if self.options.is_invoke and not bpy.app.background:
+            _show(context, self._written[-1])
 
-    def cancel(self, context: Context) -> None:
-        if hasattr(self, "_timer"):  # closing the file browser cancels too
-            self._frames.close()
-            context.window_manager.event_timer_remove(self._timer)
-            context.workspace.status_text_set(None)
+    def outcome_if_canceled(self) -> str:
+        return f"it wrote {self._pictures()}"
+
+    def _pictures(self) -> str:
+        where = f" to {self._written[-1].parent}" if self._written else ""
+        return counted(len(self._written), "picture") + where
 
     def _view(self, context: Context) -> Camera | None:
         area = context.area
@@ -107,21 +88,6 @@ class DRM_LIGHTS_OT_render(Reporting, Operator):
             return None
         size = region.width, region.height
         return view_camera(region.data, size, meters_per_unit(context.scene))
-
-    def _start(self, camera: Camera | None) -> Generator["Frame", None, None]:
-        from .rendering import scene_frames
-
-        scene = bpy.context.scene
-        if not self.filepath:
-            raise InputError("Give the picture a file name")
-        path = Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), ".png"))
-        frames = range(scene.frame_start, scene.frame_end + 1, scene.frame_step)
-        shot = Shot(frames=frames if self.animation else None)
-        yield from scene_frames(bpy.context, path, shot, {}, camera)
-
-    def _announce(self) -> None:
-        where = f" to {self._written[-1].path.parent}" if self._written else ""
-        self.report({"INFO"}, f"Wrote {counted(len(self._written), 'picture')}{where}")
 
 
 def _show(context: Context, path: Path) -> None:

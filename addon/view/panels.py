@@ -4,13 +4,10 @@ from bpy.types import Context, Panel
 
 from ...core.viewing.options import ViewOptions
 from ..ui.fields import draw_section
+from ..ui.places import InSidebar
 
 
-class _InSidebar:
-    bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", "DRM"
-
-
-class DRM_LIGHTS_PT_view(_InSidebar, Panel):
+class DRM_LIGHTS_PT_view(InSidebar, Panel):
     bl_label = "View"
 
     def draw(self, context: Context) -> None:
@@ -20,7 +17,7 @@ class DRM_LIGHTS_PT_view(_InSidebar, Panel):
         layout.operator("drm_lights.night_view", icon="SHADING_RENDERED")
 
 
-class DRM_LIGHTS_PT_picture(_InSidebar, Panel):
+class DRM_LIGHTS_PT_picture(InSidebar, Panel):
     bl_label, bl_parent_id = "Picture", "DRM_LIGHTS_PT_view"
 
     def draw(self, context: Context) -> None:
@@ -33,7 +30,7 @@ class DRM_LIGHTS_PT_picture(_InSidebar, Panel):
         frames.use_view = frames.animation = True
 
 
-class DRM_LIGHTS_PT_render_lights(_InSidebar, Panel):
+class DRM_LIGHTS_PT_render_lights(InSidebar, Panel):
     bl_label, bl_parent_id = "Cycles and EEVEE", "DRM_LIGHTS_PT_view"
 
     def draw(self, context: Context) -> None:

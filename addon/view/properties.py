@@ -2,21 +2,18 @@
 
 import bpy
 from bpy.props import BoolProperty, PointerProperty
-from bpy.types import Context, PropertyGroup, Scene
+from bpy.types import PropertyGroup, Scene
 
 from ...core.viewing.options import ViewOptions
 from ..scene import bindings
-
-
-def _edited(group: PropertyGroup, context: Context) -> None:
-    """Blender redraws viewports for an edit only if a callback exists."""
+from ..ui.redrawing import property_changed
 
 
 class DRM_ViewOptions(PropertyGroup):
     pass
 
 
-DRM_ViewOptions.__annotations__ = bindings.declare([ViewOptions], update=_edited)
+DRM_ViewOptions.__annotations__ = bindings.declare([ViewOptions], update=property_changed)
 # In meters, so that the default is a clear night whatever the scene's unit.
 DRM_ViewOptions.__annotations__["visibility"].keywords.update(
     name="Visibility in Pictures (m)",
@@ -34,14 +31,14 @@ class DRM_SceneView(PropertyGroup):
         name="Show Light Points",
         description="Draw light points as each viewport's eye sees them",
         default=True,
-        update=_edited,
+        update=property_changed,
     )
     has_render_lights: BoolProperty(options={"HIDDEN"})
     locked_interface: BoolProperty(description="Render lights turned Lock Interface on")
     render_shadows: BoolProperty(
         name="Shadows",
         description="Let render lights cast shadows, which DRM lights do not",
-        update=_edited,
+        update=property_changed,
         options=set(),
     )
 

@@ -17,18 +17,17 @@ from mathutils import Matrix
 from ...core.errors import InputError
 from ...core.lights import Light, Source
 from ...core.lights.colors import BLACK
+from ...core.shapes.poses import unplaced
 from ...core.wording import listed
 from ..scene.carriers import carries_light
 from ..scene.native import RENDER_LIGHT, is_native
+from ..scene.objects import usable_objects
 from ..scene.units import meters_per_unit
 
 MOST_LAMPS = 10_000
 
 _SCALE = 0.01  # shrinks the cone that the viewport draws for a spot, and nothing else
 _DARK = "dark"
-_WITHOUT_PLACE = {
-    name: Light.DEFAULTS[name] for name in Light.FIELDS.keys() - {"vertical_axis"}
-} | {"vertical_axis": (0.0, 1.0, 0.0)}
 
 
 def shining(lights: Sequence[Light]) -> list[Light]:
@@ -111,7 +110,7 @@ class _Data:
         """The data of a lit lamp of the light, or for None, of any lamp that is off."""
         from .light_data import new_light_data
 
-        light = light and light.replace_unchecked(_WITHOUT_PLACE)
+        light = light and unplaced(light)
         key = _digest(light, self._settings) if light else _DARK
         if key not in self._known:
             if light:
@@ -137,12 +136,7 @@ def _matrices(lamps: Any, unit: float) -> Any:
 
 
 def _native_lights(scene: Scene) -> list[Object]:
-    """Those of the scene, and those in no scene, which it may instance."""
-    others = {obj for other in bpy.data.scenes if other != scene for obj in other.objects}
-    others -= set(scene.objects)
-    return [
-        obj for obj in bpy.data.objects if is_native(obj) and not (obj.library or obj in others)
-    ]
+    return [obj for obj in usable_objects(scene) if is_native(obj) and not obj.library]
 
 
 def _mute(obj: Object, dark: Any) -> None:

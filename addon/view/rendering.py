@@ -1,7 +1,7 @@
 """Pictures of a Blender scene. No render engine runs, and the scene stays as it was."""
 
 import math
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Mapping
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
@@ -44,7 +44,7 @@ def scene_frames(
     overrides: Mapping[str, Any],
     camera: Camera | Object | None = None,
     extra_lights: LightDocument | None = None,
-) -> Iterator[Frame]:
+) -> Generator[Frame, None, None]:
     """`render_scene` frame by frame, with `overrides` of the scene's options. Close it to stop."""
     shot = shot.replace(size=shot.size or _resolution(context.scene))
     moments = _moments(context, shot, overrides, camera, extra_lights or LightDocument())

@@ -1,24 +1,21 @@
 """Light points in the 3D viewport, as its eye sees them."""
 
 import operator
-import sys
-from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 import bpy
+import gpu
 import numpy as np
 from bpy.types import Context, RegionView3D
 
 from ...core.lights import Light, LightPoint
 from ...core.viewing.camera import Camera
 from ..scene.watch import Watch, watched
-from ..ui import warm_up
+from ..ui.redrawing import kernels_ready
 from .properties import view_options
 
 if TYPE_CHECKING:
     from ...core.shading import Rig
-
-_POLL_SECONDS = 0.2
 
 
 class _Points:
@@ -45,9 +42,6 @@ class _Points:
         return self._rig.at(time)
 
 
-_points: dict[tuple[int, str], _Points] = {}
-
-
 def view_camera(view: RegionView3D, size: tuple[int, int], unit: float) -> Camera:
     return Camera.from_matrices(view.view_matrix.inverted_safe(), view.window_matrix, size, unit)
 
@@ -57,19 +51,13 @@ def _draw() -> None:
     if not context.scene.drm_view.show_points:
         return
     watch = watched(context)
-    points = _points.setdefault((context.scene.session_uid, context.view_layer.name), _Points())
+    points = watch.kept(_Points)
     points.follow(watch)
-    if not points.lights:
-        return
-    if warm_up.is_done():
+    if points.lights and kernels_ready():
         _draw_points(context, points.at(watch.time), watch.survey.unit)
-    elif not bpy.app.timers.is_registered(_redraw_when_ready):
-        bpy.app.timers.register(_redraw_when_ready)
 
 
 def _draw_points(context: Context, rig: "Rig", unit: float) -> None:
-    import gpu
-
     from ...core.viewing.depths import unhidden
     from ...core.viewing.glare import glare
     from . import sprites
@@ -87,31 +75,4 @@ def _draw_points(context: Context, rig: "Rig", unit: float) -> None:
         sprites.draw(spots, size)
 
 
-def _redraw_when_ready() -> float | None:
-    if not warm_up.is_done():
-        return _POLL_SECONDS
-    for window in bpy.context.window_manager.windows:
-        for area in window.screen.areas:
-            area.tag_redraw()
-    return None
-
-
-def _forget(*_: Any) -> None:
-    _points.clear()
-
-
-def _release() -> None:
-    _forget()
-    if bpy.app.timers.is_registered(_redraw_when_ready):
-        bpy.app.timers.unregister(_redraw_when_ready)
-    if sprites := sys.modules.get(f"{__package__}.sprites"):
-        sprites.resources.cache_clear()
-
-
-def register(undo: ExitStack) -> None:
-    handle = bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW")
-    undo.callback(bpy.types.SpaceView3D.draw_handler_remove, handle, "WINDOW")
-    undo.callback(_release)
-
-
-HANDLERS = (("load_pre", _forget),)
+DRAWING = (("POST_VIEW", _draw),)

@@ -9,12 +9,12 @@ from ..formats.srgb import to_srgb
 from ..lights import Light, Source, Volume
 from ..shading import Rig
 from ..shading.surfaces import Floats
+from ..shapes.poses import unplaced
 
 RINGS = (0.25, 0.5, 0.75, 1.0)
 DEGREES_BETWEEN_SPOKES = 30
 
 _SAMPLES = 720
-_PLACEMENT = ("name", "location", "direction", "vertical_axis", "string", "behaviors", "control")
 
 
 class Cut(NamedTuple):
@@ -43,12 +43,6 @@ class Pattern(NamedTuple):
     peak: float
     distance: float
     """In meters from the light."""
-
-
-def unplaced(light: Light) -> Light:
-    """A light without its place and timing, so that those with one pattern compare equal."""
-    neutral = type(light)()
-    return light.replace_unchecked({name: getattr(neutral, name) for name in _PLACEMENT})
 
 
 def sample_pattern(light: Light, distance: float | None = None) -> Pattern:

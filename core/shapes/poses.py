@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..lights import Light
+from ..lights import Light, Omni
 from .wires import FORWARD, Vectors
 
 if TYPE_CHECKING:
     from ..shading import Rig
 
 _NEARLY_VERTICAL = 0.999
+_PLACEMENT = ("name", "location", "direction", "vertical_axis", "string", "behaviors", "control")
+_UNPLACED = {name: getattr(Omni(), name) for name in _PLACEMENT}
 
 
 class Poses(NamedTuple):
@@ -59,6 +61,11 @@ class Lamps:
                 vectors[:, first : first + light.lamp_count] = light.lamps()[:3]
         on = np.repeat([light.active_light_value for light in self.lights], self.counts)
         return Poses(vectors[0], vectors[1], vectors[2], on)
+
+
+def unplaced(light: Light) -> Light:
+    """A light without its place and timing, so that those which shine alike compare equal."""
+    return light.replace_unchecked(_UNPLACED)
 
 
 def frame(direction: Vectors, vertical_axis: Vectors) -> Vectors:

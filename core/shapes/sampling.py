@@ -9,7 +9,7 @@ from ..lights import Light, LightPoint
 from ..lights.colors import WHITE
 from ..shading import Rig
 from .beams import Beam
-from .classes import Shape
+from .shape import Shape
 from .wires import ACROSS, FORWARD, UP, Vectors, polyline, swung
 
 FADED_TO = (0.5, 0.1)

@@ -7,6 +7,7 @@ Vectors = NDArray[np.float64]
 Wire = NDArray[np.float64]
 
 ACROSS, UP, FORWARD = np.eye(3)
+AXES = np.concatenate([np.eye(3), -np.eye(3)])
 NOTHING: Wire = np.empty((0, 2, 3))
 
 
@@ -76,4 +77,4 @@ def arrow() -> Wire:
 def star() -> Wire:
     """Rays to the sides and corners of a cube."""
     corners = box()[-4:].reshape(-1, 3) / np.sqrt(3)
-    return rays(np.concatenate([np.eye(3), -np.eye(3), corners]), start=0.6)
+    return rays(np.concatenate([AXES, corners]), start=0.6)

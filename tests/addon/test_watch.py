@@ -26,7 +26,7 @@ def look(scene):
 @pytest.fixture
 def pair(look):
     lights = add_light(Spot(name="A")), add_light(Positional(name="B"))
-    assert look().everything
+    assert sorted(look().lights) == ["A", "B"]
     return lights
 
 
@@ -37,11 +37,11 @@ def entries():
 def test_an_edit_rereads_only_its_light(look, pair):
     other = entries()["B"]
     pair[0].location.x = 4
-    assert look() == (False, ["A"], [], False)
+    assert look() == (["A"], [], False)
     pair[0].drm_light.radius = 7
-    assert look() == (False, ["A"], [], False)
+    assert look() == (["A"], [], False)
     pair[0].select_set(True)
-    assert look() == (False, [], [], False)
+    assert look() == ([], [], False)
     assert entries()["B"] is other
 
 
@@ -49,7 +49,7 @@ def test_lights_follow_their_parents(look, pair):
     pair[0].parent = mast = add_object("Mast")
     assert look().hierarchy
     mast.scale = (2, 2, 2)
-    assert look() == (False, ["A"], [], False)
+    assert look() == (["A"], [], False)
     mast.name = "Tower"
     assert look().lights == ["A"]
 
@@ -130,19 +130,21 @@ def test_meshes_and_strings(look, pair):
     string = add_light(Omni(name="S", string=LightString(offsets=[(0, 0, 0), (1, 0, 0)])))
     look()
     ground.location.z = 1
-    assert look() == (False, [], ["Ground"], False)
+    assert look() == ([], ["Ground"], False)
     string.data.vertices[1].co.x = 5
     assert look().lights == ["S"]
 
 
-def test_undo_and_loading_void_everything(look, pair):
+def test_undo_and_loading_drop_all_that_was_kept(look, pair):
     bpy.ops.ed.undo_push()
     pair[0].location.x = 4
     bpy.ops.ed.undo_push()
-    look()
+    watched(bpy.context).kept(list).append(pair[0])
+    assert watched(bpy.context).kept(list) == [pair[0]]
     bpy.ops.ed.undo()
-    assert look().everything
+    assert not watched(bpy.context).kept(list)
+    watched(bpy.context).kept(list).append(bpy.data.objects["A"])
     assert entries()["A"].light.location == (0, 0, 0)
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    assert look().everything
+    assert not watched(bpy.context).kept(list)
     assert not entries()

@@ -4,9 +4,10 @@ import pytest
 import drm_lights as drm
 from drm_lights.core.lights import InlineColor, LightString, Lobe, Rotating
 from drm_lights.core.shading import Rig
-from drm_lights.core.shapes.classes import OUTLINE_SEGMENTS, shape_of
+from drm_lights.core.shapes.classes import shape_of
 from drm_lights.core.shapes.poses import Lamps, aimed, frame
 from drm_lights.core.shapes.sampling import fading_distances, lobe_surface
+from drm_lights.core.shapes.shape import OUTLINE_SEGMENTS
 from support.lights import random_lights
 
 RED, GREEN = InlineColor(color=(1, 0, 0)), InlineColor(color=(0, 1, 0))

@@ -78,15 +78,21 @@ def says(ui, words):
     yield from ui.until(lambda: any(words in sentence for sentence in sentences), seconds=40)
 
 
-def screen_colors(ui, name, locations):
-    """The sRGB bytes that the viewport shows at some points of the scene."""
+def screen(ui, name):
+    """The sRGB bytes of the window, from the bottom row up."""
     yield from ui.screenshot(name)
     image = bpy.data.images.load(str(SCREENSHOTS / f"{name}.png"))
     width, height = image.size
     pixels = np.empty((height, width, 4), np.float32)
     image.pixels.foreach_get(pixels.ravel())
     bpy.data.images.remove(image)
-    return np.array([255 * pixels[int(y), int(x), :3] for x, y in map(ui.pixel, locations)])
+    return 255 * pixels[..., :3]
+
+
+def screen_colors(ui, name, locations):
+    """What the viewport shows at some points of the scene."""
+    pixels = yield from screen(ui, name)
+    return np.array([pixels[int(y), int(x)] for x, y in map(ui.pixel, locations)])
 
 
 def _sub_panel(opened, layout, title, closed=False):

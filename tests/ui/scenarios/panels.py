@@ -117,7 +117,8 @@ def scenario(ui):
     for search, found, x in (("cone", slope, 80), ("W*LIGHT", work, 110), ("", flood, 140)):
         bpy.context.window_manager.drm_light_search = search
         yield from ui.redraw()
-        assert (light_list._rows.shown, light_list._rows.total) == (1 if search else 6, 6)
+        rows = light_list.listed_rows(bpy.context)
+        assert (rows.shown, rows.total) == (1 if search else 6, 6)
         yield from ui.press("LEFTMOUSE", (left + x, first_row))
         assert bpy.context.view_layer.objects.active == found, search
 

@@ -4,8 +4,7 @@ import numpy as np
 from mathutils import Euler
 
 from drm_lights import Infinite, Spot
-from drm_lights.addon.ui import warm_up
-from drm_lights.addon.ui.bake_operators import status
+from drm_lights.addon.ui import jobs, warm_up
 from drm_lights.core.inspection.false_color import bands
 from support import panels
 from support.scenes import add_box, add_grid, add_light
@@ -68,9 +67,9 @@ def scenario(ui):
     ]
     preview.live = False
     yield from click_bake(ui)
-    yield from ui.until(lambda: status.progress or baked())
+    yield from ui.until(lambda: baked() or (jobs.running() and jobs.running().done))
     yield from ui.send("ESC", "PRESS", ui.center())
-    yield from ui.until(lambda: status.progress is None)
+    yield from ui.until(lambda: not jobs.running())
     assert not baked() and not bpy.context.scene.drm_bake.records
     bpy.data.batch_remove(slow)
 
