@@ -135,7 +135,7 @@ def _draw_words() -> None:
     view, entry = View.of(context), overlay.active
     if entry and settings.show_labels:
         if entry.error:
-            write(entry.error, entry.placement.matrix.translation, view, _ERROR_COLOR)
+            write(entry.cause, entry.placement.matrix.translation, view, _ERROR_COLOR)
         elif figure := overlay.figures.get(entry.placement.name):
             for text, place in figure.captions(view):
                 write(text, place, view, (1, 1, 1, 0.7))

@@ -11,9 +11,10 @@ from mathutils import Matrix, Vector
 from numpy.typing import ArrayLike, NDArray
 
 from ...core.formats.srgb import to_srgb
-from ..ui.graphics import draw_text, text_width
+from ..ui.graphics import draw_text, text_width, wrapped
 
 _GRAY = (0.2, 0.2, 0.2)
+_LONGEST_LINE = 22  # times the size of the letters
 
 _HAS_POINT_SHADER = bpy.app.version >= (4, 5)
 _SHADERS = {
@@ -111,5 +112,8 @@ def write(text: str, place: Any, view: View, color: tuple[float, ...] = (1, 1, 1
     if (pixel := view.pixel(place)) is None or not 0 <= pixel.x <= view.width:
         return
     gap, size = 10 * view.interface_scale, 12 * view.interface_scale
-    x = max(min(pixel.x + gap, view.width - text_width(text, size)), 0)
-    draw_text(text, x, pixel.y + gap, size, color)
+    lines = wrapped(text, _LONGEST_LINE * size, size)
+    width = max((text_width(line, size) for line in lines), default=0)
+    x = min(pixel.x + gap, view.width - width)
+    for row, line in enumerate(reversed(lines)):
+        draw_text(line, x, pixel.y + gap + 1.3 * size * row, size, color)

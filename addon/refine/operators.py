@@ -3,6 +3,7 @@
 from bpy.types import Context, Operator
 
 from ...core.baking.options import BakeOptions
+from ...core.baking.report import BakeReport
 from ..scene import bindings
 from ..scene.units import meters_per_unit
 from ..ui.jobs import Job, Steps
@@ -15,14 +16,14 @@ class DRM_LIGHTS_OT_refine(Job, Operator):
     bl_label = "Refine for DRM Lights"
 
     def steps(self, context: Context) -> Steps:
-        from ..bake.refining import refine
+        from ..bake.refining import refine_steps
 
-        yield 0
         unit = meters_per_unit(context.scene)
         own = bindings.read(self, BakeOptions, unit)
         given = filter(self.properties.is_property_set, BakeOptions.FIELDS)
         options = bindings.read(context.scene.drm_bake.options, BakeOptions, unit)
-        report = refine(context, options.replace(**{name: getattr(own, name) for name in given}))
+        options, report = options.replace(**{n: getattr(own, n) for n in given}), BakeReport()
+        yield from refine_steps(context, options, report)
         for line in report.changes() or ["Refine added no vertices"]:
             self.report({"INFO"}, line)
         self.warn(report.problems())

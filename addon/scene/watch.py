@@ -40,6 +40,11 @@ class Entry:
     """`authored` with its colors looked up and its control link decided, or None if invalid."""
     error: str = ""
 
+    @property
+    def cause(self) -> str:
+        """The error without the light's name."""
+        return self.error.removeprefix(f'light "{self.placement.name}": ')
+
 
 class Changes(NamedTuple):
     lights: list[str]

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import accumulate, takewhile
 from typing import Any
 
 import blf
@@ -98,6 +100,24 @@ def hides_objects(space: SpaceView3D) -> bool:
 def text_width(text: str, size: float) -> float:
     blf.size(0, size)
     return float(blf.dimensions(0, text)[0])
+
+
+def wrapped(text: str, width: float, size: float) -> list[str]:
+    """Lines of at most `width` pixels. They break at spaces, or else within a word."""
+    lines, rest = [], " ".join(text.split())
+    while rest:
+        ends = accumulate(_letter_width(letter, size) for letter in rest)
+        fitting = max(sum(1 for _ in takewhile(lambda end: end <= width, ends)), 1)
+        if fitting < len(rest) and " " in rest[: fitting + 1]:
+            fitting = rest.rindex(" ", 0, fitting + 1)
+        lines.append(rest[:fitting])
+        rest = rest[fitting:].lstrip()
+    return lines
+
+
+@lru_cache(maxsize=1 << 12)
+def _letter_width(letter: str, size: float) -> float:
+    return text_width(letter * 10, size) / 10  # one alone is rounded, and lacks its spacing
 
 
 def draw_text(

@@ -23,8 +23,6 @@ from .text import paragraph, problem
 _FIRST_SECTIONS = ("Color", "Lobe", "Volume", "Plane", "Intensity", "Attenuation")
 _CLOSED_SECTIONS = ("Rendering", "Scope")
 
-_last_scope: dict[tuple[int, str], str] = {}
-
 
 class LightSettings:
     bl_label = "Light"
@@ -89,7 +87,7 @@ def _draw_light(layout: UILayout, context: Context, obj: Object) -> None:
 def _current(context: Context, watch: Watch, obj: Object) -> tuple[Light | None, str]:
     """The resolved light, or else what is wrong with it."""
     if entry := watch.entries.get(obj.name_full):
-        return entry.light, entry.error.removeprefix(f'light "{obj.name_full}": ')
+        return entry.light, entry.cause
     try:
         hidden = read_light(obj, meters_per_unit(context.scene))
         return shared_settings(context.scene).replace(lights=(hidden,)).resolved()[0], ""
@@ -97,17 +95,22 @@ def _current(context: Context, watch: Watch, obj: Object) -> tuple[Light | None,
         return None, str(error).removeprefix("light 1: ")
 
 
+class _Described:
+    key: object = None
+    words = ""
+
+
 def scope_in_words(watch: Watch, name: str) -> str:
     if name not in watch.entries:
         return "It is hidden in the viewport or disabled in renders"
     if (light := watch.entries[name].light) is None:
         return ""
-    if (key := (watch.revision, name)) not in _last_scope:
+    last = watch.kept(_Described)
+    if last.key != (key := (watch.revision, name)):
         lights = watch.lights()
         index = next(index for index, other in enumerate(lights) if other is light)
-        _last_scope.clear()
-        _last_scope[key] = describe_scope(lights, index, watch.survey.parents)
-    return _last_scope[key]
+        last.key, last.words = key, describe_scope(lights, index, watch.survey.parents)
+    return last.words
 
 
 def _draw_attachments(layout: UILayout, obj: Object) -> None:

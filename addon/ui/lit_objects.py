@@ -77,7 +77,13 @@ def surface_at(context: Context, point: Vector) -> Contact | None:
             faces = np.split(arrays.corner_vertices(mesh), np.cumsum(arrays.face_sizes(mesh))[:-1])
             tree = BVHTree.FromPolygons(vertices.T.tolist(), [face.tolist() for face in faces])
             place, normal, *_ = tree.find_nearest(local)
-        if place is not None and (distance := (matrix @ place - point).length) <= nearest:
-            nearest = distance
-            found = Contact(placement.name, inverse.to_3x3().transposed() @ normal)
+        if place is None or not (distance := (matrix @ place - point).length) <= nearest:
+            continue
+        # Unlike the inverse, this serves a mesh that is scaled flat, and is zero if none is left.
+        facing = matrix.to_3x3().adjugated().transposed() @ normal
+        if facing.length:
+            nearest, found = (
+                distance,
+                Contact(placement.name, -facing if matrix.is_negative else facing),
+            )
     return found

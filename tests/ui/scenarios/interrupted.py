@@ -36,7 +36,7 @@ def start_bake(ui):
 
 def ended(ui):
     windows = bpy.context.window_manager.windows
-    yield from ui.until(lambda: not any(any(window.modal_operators) for window in windows), 20)
+    yield from ui.until(lambda: not any(window.modal_operators for window in windows), 20)
     yield from ui.redraw()
     assert not jobs.running()
 
@@ -119,6 +119,7 @@ def scenario(ui):
     yield from ui.redraw()
 
     addon_utils.disable(EXTENSION, default_set=True)
+    yield from ui.hover(ui.center())
     yield from ended(ui)
     addon_utils.enable(EXTENSION, default_set=True)
     assert snapshot() == whole
