@@ -12,8 +12,8 @@ from ...core.shading import Rig
 from ...core.shading.culling import Indices, Points, lamps_in_reach
 from ...core.shading.ordering import spatial_order
 from ..bake.sampling import sample
+from ..bake.stage import triangle_values
 from ..bake.targets import Home, Target
-from ..scene import arrays
 from ..scene.survey import Placement, Survey
 
 # A patch is one draw call, and is sent to the GPU whole when any of it changes.
@@ -41,7 +41,8 @@ class Patch:
         self.members: list[Member] = []
         parts, first = [], 0
         for target in targets:
-            placement, triangles = target.placement, _triangles(target)
+            placement = target.placement
+            triangles = triangle_values(target) + np.int32(target.span.start)
             if target in broken:
                 rows = slice(target.span.start, target.span.stop)
                 self.points[rows], self.normals[rows], triangles = 0, 0, triangles[:0]
@@ -110,9 +111,3 @@ def grouped(placements: Sequence[Placement]) -> Iterator[list[Placement]]:
         total += corners
     if group:
         yield group
-
-
-def _triangles(target: Target) -> Indices:
-    corners = arrays.read(target.mesh.loop_triangles, "loops", 3, np.uint32).view(np.int32)
-    own = corners if target.domain == "CORNER" else arrays.corner_vertices(target.mesh)[corners]
-    return own + np.int32(target.span.start)

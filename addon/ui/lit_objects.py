@@ -43,7 +43,7 @@ def lit_by(context: Context, carrier: Object) -> set[Object]:
     survey = Survey(context)
     placements = [p for p in survey.placements if p.mesh is not None and p.mesh.polygons]
     targets = [Target(placement, Home.OWN_MESH) for placement in placements]
-    surfaces, broken = sample(survey, targets, BakeOptions())
+    surfaces, _, broken = sample(survey, targets, BakeOptions())
     if not surfaces.objects:
         return set()
     layers = ["light"] if all(isinstance(light, Source) for light in lights) else ["signal"]

@@ -41,6 +41,15 @@ def ended(ui):
     assert not jobs.running()
 
 
+def reports(ui):
+    ui.area("DOPESHEET_EDITOR").type = "INFO"
+    yield from ui.redraw()
+    with ui.inside("INFO"):
+        bpy.ops.info.select_all(action="SELECT")
+        bpy.ops.info.report_copy()
+    return bpy.context.window_manager.clipboard
+
+
 def scenario(ui):
     bpy.data.orphans_purge()
     add_grid(size=12, cuts=4)
@@ -75,6 +84,9 @@ def scenario(ui):
             step()
         yield from ended(ui)
         assert (snapshot(), bpy.data.objects["Lamp"].location.x) == (whole, x)
+    said = yield from reports(ui)
+    for cause in ("Undo", "Redo"):
+        assert f"Bake DRM Lights was canceled by {cause}; nothing was changed" in said
 
     yield from start_bake(ui)
     bpy.ops.wm.read_homefile(app_template="")
