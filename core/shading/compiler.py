@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from llvmlite import ir
 from numba.core import cgutils, event
 from numba.extending import intrinsic
 
@@ -98,6 +99,20 @@ def scratch(_: Any, dtype: Any) -> Any:
         return _on_stack(context, builder, signature.return_type)
 
     return dtype.dtype(dtype), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Ask for a number of a contiguous array ahead of its use. A wrong offset does no harm."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        first = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(first, [arguments[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 2, 1))])  # read, L2, data
+
+    return numba.void(array, numba.intp), generate
 
 
 def _on_stack(context: Any, builder: Any, record: Any) -> Any:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .compiler import compiled, inlined, kernel, private_copy, scratch
+from .compiler import compiled, inlined, kernel, prefetch, private_copy, scratch
 from .culling import Indices, Points, may_reach, vector_at
 from .equations import BLOCK, SAMPLES, evaluate, offset_along, seen_color, set_sample
 from .tables import Row, Table, layout
@@ -76,6 +76,17 @@ def _gather(rows: NDArray[Any], vectors: NDArray[Any], indices: Indices, count: 
     for axis in range(3):
         for i in range(given, count):
             rows[axis, np.uint64(i)] = 0
+
+
+@compiled
+def _fetch(
+    points: Points, normals: Floats, layers: Floats, indices: Indices, start: int, count: int
+) -> None:
+    """Have the next block come from memory while this one is lit."""
+    for i in range(start, min(start + count, len(indices)), 3):
+        prefetch(points, 3 * indices[i])
+        prefetch(normals, 3 * indices[i])
+        prefetch(layers, 4 * indices[i])
 
 
 @compiled
@@ -249,6 +260,7 @@ def shade(
                 _gather(work.exact, points, block, count)
                 _gather(work.normal, normals, block, count)
                 _spread(work, count, len(layers), view)
+                _fetch(points, normals, layers, indices, edges[number + 1], count)
                 loaded = True
             _face(light, lamp, work, samples, count)
             evaluate(light, samples, count)
