@@ -10,6 +10,7 @@ from bpy.types import Object, Scene
 from ...core.baking.options import BakeOptions
 from ...core.baking.report import BakeReport
 from ...core.errors import InputError, located
+from ...core.float32 import as_typed
 from ...core.formats.companions import protect
 from ...core.lights import Light, LightDocument
 from ...core.wording import listed
@@ -17,7 +18,6 @@ from ..bake.pipeline import bake
 from ..scene.properties import NO_LIGHT
 from ..scene.reading import scene_lights, shared_settings
 from ..scene.survey import Survey
-from ..scene.units import as_typed
 from ..scene.writing import add_as_collection, set_variables
 from .dependencies import files_read
 from .files import open_scene, save_scene

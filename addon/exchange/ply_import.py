@@ -7,6 +7,7 @@ from bpy.types import Collection, Context, Mesh
 
 from ...core.formats.ply_limits import check_ply
 from ...core.formats.vertex_tables import CHANNELS, read_lights_beside
+from ...core.wording import counted
 from ..bake import layers
 from ..scene import arrays
 from ..scene.units import meters_per_unit
@@ -17,12 +18,14 @@ from .running import run
 
 def import_ply(context: Context, path: Path, collection: Collection) -> list[str]:
     lights = read_lights_beside(path)
-    if check_ply(path).get("vertex") != 0:  # Blender takes an empty file for an error
+    counts = check_ply(path)
+    if counts.get("vertex") != 0:  # Blender takes an empty file for an error
         run("wm.ply_import", path, global_scale=1 / meters_per_unit(context.scene))
     for obj in collection.objects:
         _gather_layers(obj.data)
+    lost = counts.get("face", 0) - sum(len(obj.data.polygons) for obj in collection.objects)
     add_document(lights, context.scene, collection)
-    return []
+    return [f"Left out {counted(lost, 'face')} that Blender found invalid"] if lost > 0 else []
 
 
 def _gather_layers(mesh: Mesh) -> None:

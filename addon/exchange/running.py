@@ -23,6 +23,8 @@ def run(operator: str, path: Path, **options: object) -> None:
         lines = [
             line for line in str(error).splitlines() if line and not line.startswith("Location")
         ]
+        if lines[-1].startswith("RecursionError"):
+            raise InputError("its objects are nested too deeply for Blender") from None
         raise InputError(lines[-1].removeprefix("Error: ")) from None
     finally:
         logging.disable(quiet_below)

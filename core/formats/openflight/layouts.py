@@ -79,11 +79,6 @@ def fitted(text: str, size: int) -> bytes:
     return text.encode(errors="replace")[: size - 1].decode(errors="ignore").encode()
 
 
-def as_typed(value: float) -> float:
-    """0.4 again, for the 0.4000000059604645 that a float32 makes of it."""
-    return float(f"{value:.7g}")
-
-
 class Layout:
     """A record of fixed size. Each field is its offset, its numpy type and maybe its default."""
 

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError
+from ...float32 import as_typed
 from ...lights import InlineColor, LightPoint, LightString, Lobe, Omni, PyramidDirectional, Volume
 from ...lights.fields import Triple
 from ..polygons import unit_vectors
 from .colors import NO_COLOR, WHITE, Packed, linear, packed
-from .layouts import as_typed
 from .lobes import Pyramid, pyramids_of
 from .timing import ROTATING, Animation, animation_of, behaviors_by_color
 

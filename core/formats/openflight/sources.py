@@ -5,6 +5,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from ...errors import InputError
+from ...float32 import as_typed
 from ...lights import Infinite, Light, Lobe, Positional, Source, Spot, VrmlSpot
 from ..nearest import DIMMEST, FACTORS, attenuation
 from .layouts import (
@@ -13,7 +14,6 @@ from .layouts import (
     GLOBAL,
     LIGHT_SOURCE,
     LIGHT_SOURCE_ENTRY,
-    as_typed,
     fitted,
 )
 

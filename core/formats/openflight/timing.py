@@ -5,12 +5,12 @@ from collections import defaultdict
 from types import SimpleNamespace
 from typing import NamedTuple
 
+from ...float32 import as_typed
 from ...lights import Behavior, Flashing, Light, Rotating, Strobing
 from ...lights.behaviors import SHORTEST_PERIOD
 from ...lights.fields import Triple
 from . import layouts
 from .colors import NO_COLOR, WHITE
-from .layouts import as_typed
 
 SEQUENCE, ROTATING, STROBE, MORSE = range(4)
 _ON, _OFF, _COLOR_CHANGE = range(3)

@@ -53,6 +53,8 @@ REFUSED = {
     "count.ply": (ply(2 * 10**9, "0 0 0"), 'line 3: .*too short for 2,000,000,000 of "vertex"'),
     "negative.ply": (ply(-1, "0 0 0"), "line 3: the count must be a whole number"),
     "line.ply": (ply(1, "0 " * 100_000), "line 8: is over the limit"),
+    "comma.ply": (ply(2, "0 0 0\n0,5 0 0"), "line 9: ',5 0 0' is not a number"),
+    "pasted.ply": (ply(1, "0 0 0").replace("ascii ", "ascii\xa0"), "line 2: .* is not plain text"),
     "other.ply": ("solid cube", "not a PLY file"),
     "doubling.usda": ("#usda 1.0\n" + doubling(40), r"/N\d+ in doubling.usda: .*1,000,000 nodes"),
     "deep.usda": ("#usda 1.0\n" + 'def "A" {\n' * 600 + "}\n" * 600, "deeper than the limit"),
@@ -63,7 +65,7 @@ REFUSED = {
 @pytest.mark.parametrize("name", REFUSED)
 def test_it_is_refused_before_blender_reads_it(scene, tmp_path, name):
     text, cause = REFUSED[name]
-    (tmp_path / name).write_text(text)
+    (tmp_path / name).write_text(text, "utf-8")
     with pytest.raises(InputError, match=f"{name}: .*{cause}"):
         import_scene(bpy.context, tmp_path / name)
     assert not bpy.data.objects
@@ -76,3 +78,11 @@ def test_usd_layers_that_double_are_refused(scene, tmp_path):
         (tmp_path / f"{n}.usda").write_text(head + prim('"N"', parts))
     with pytest.raises(InputError, match="limit of 1,000,000 nodes"):
         import_scene(bpy.context, tmp_path / "0.usda")
+
+
+def test_a_ply_face_that_names_no_vertex_is_listed(scene, tmp_path):
+    faces = "element face 2\nproperty list uchar int vertex_indices\nend_header"
+    text = ply(3, "0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n3 1 2 99").replace("end_header", faces)
+    (tmp_path / "a.ply").write_text(text)
+    notes = import_scene(bpy.context, tmp_path / "a.ply")[1]
+    assert notes == ["Left out 1 face that Blender found invalid"]
