@@ -12,8 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..shading.culling import Indices, Points
-from ..shading.surfaces import Floats
-from . import cells, segments
+from . import cells, embree, segments
 
 _MOST_TRIANGLES = 1 << 19  # in a cell; more would build much that no ray comes near
 _SMALLEST_RADIUS, _LARGEST_RADIUS = 16.0, 2048.0  # meters, of a cell
@@ -46,7 +45,7 @@ class _Cell:
 
 
 class _Built(NamedTuple):
-    scene: Any
+    scene: embree.Scene
     triangles: Indices
     """The triangle that each of the scene's primitives is, or is a piece of."""
 
@@ -67,7 +66,7 @@ class Casters:
     def __init__(self, vertices: ArrayLike, triangles: ArrayLike) -> None:
         self.vertices: Points = np.require(vertices, np.float64, ["C", "W"]).reshape(-1, 3)
         self.triangles: Indices = np.require(triangles, np.int32, ["C", "W"]).reshape(-1, 3)
-        self._lock, self._device = Lock(), None
+        self._lock = Lock()
         self._renumbered = np.full(len(self.vertices), -1, np.int32)
         everywhere = np.array([[-np.inf] * 3, [np.inf] * 3])
         self._root = self._cell(everywhere, np.arange(len(self.triangles), dtype=np.int32))
@@ -119,30 +118,11 @@ class Casters:
                 continue
             content = self._open(cell)
             if isinstance(content, _Built):
-                self._trace(cell, content, rays, chosen, spans, hits)
+                scene = content.scene.handle, cell.center, cell.rounding, content.triangles
+                segments.trace(*scene, self.vertices, self.triangles, *rays, chosen, spans, *hits)
             else:
                 pending += [(half, chosen) for half in content]
         return hits
-
-    def _trace(
-        self,
-        cell: _Cell,
-        built: _Built,
-        rays: tuple[Points, Points, Floats],
-        chosen: Indices,
-        spans: Points,
-        hits: Hits,
-    ) -> None:
-        """A ray whose hit does not stand the check goes on from a little beyond it."""
-        rounding, center = cell.rounding, cell.center
-        stride = rounding
-        while len(chosen):
-            found = built.scene.run(*segments.aim(*rays, chosen, spans, center, rounding), output=1)
-            kept = segments.settle(
-                self.vertices, self.triangles, built.triangles, *rays, chosen, spans,
-                found["primID"], found["tfar"], rounding, stride, *hits,
-            )  # fmt: skip
-            chosen, spans, stride = chosen[:kept], spans[:kept], stride * 2
 
     def _cell(self, region: Points, candidates: Indices) -> _Cell | None:
         members, box, smallest = cells.within(self.vertices, self.triangles, candidates, region)
@@ -172,11 +152,6 @@ class Casters:
         return [] if is_precise and mostly_cut else halves
 
     def _build(self, cell: _Cell) -> _Built:
-        from embreex.mesh_construction import TriangleMesh
-        from embreex.rtcore import EmbreeDevice
-        from embreex.rtcore_scene import EmbreeScene
-
-        self._device = self._device or EmbreeDevice()
         vertices, primitives, triangles = cells.local_mesh(
             self.vertices,
             self.triangles,
@@ -185,11 +160,7 @@ class Casters:
             1.25 * cell.radius,
             self._renumbered,
         )
-        scene = EmbreeScene(self._device, robust=True)
-        if len(primitives):
-            TriangleMesh(scene, vertices, primitives)
-        scene.run(_NO_NUDGES, _NO_NUDGES)  # the first run builds, which two threads must not do
-        return _Built(scene, triangles)
+        return _Built(embree.Scene(vertices, primitives), triangles)
 
 
 def _rows(vectors: ArrayLike, shape: tuple[int, ...], dtype: type) -> NDArray[Any]:

@@ -88,7 +88,7 @@ def local_mesh(
     as the cell. `renumbered` is room to work in: -1 for each vertex, before and after.
     """
     center = (origin[0], origin[1], origin[2])
-    room = 0
+    room = 1  # to spare, as Embree reads a little past the end
     for triangle in members:
         is_cut = _sticks_out(corners(vertices, triangles, triangle), center, reach)
         room += _MOST_CORNERS - 2 if is_cut else 1

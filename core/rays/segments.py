@@ -1,4 +1,4 @@
-"""Segments on their way into Embree, and its hits on their way back.
+"""Segments on their way through cells.
 
 `chosen` lists segments by index. `spans` holds, for each of those, the fractions of its length
 between which it is still to be traced.
@@ -6,10 +6,11 @@ between which it is still to be traced.
 
 import numpy as np
 
-from ..shading.compiler import inlined, kernel
+from ..shading.compiler import inlined, kernel, scratch
 from ..shading.culling import Indices, Points
 from ..shading.surfaces import Floats
-from .vectors import Vector, along, corners, cross, dot, minus, norm, put, row, unit
+from .embree import RAY_HIT, first_hit
+from .vectors import Vector, along, corners, cross, dot, minus, norm, row, unit
 
 _NUDGE = 4.0  # roundings by which a start is moved, so that Embree sees it on its own side
 _UNDECIDED = 1e-3  # a nudge that leaves a plane by less runs along it
@@ -48,75 +49,58 @@ def crossing(
 
 
 @inlined
-def _nudge(nudges: Floats, ray: int) -> Vector:
-    return row(nudges, ray) if len(nudges) else (0.0, 0.0, 0.0)
+def _parting(
+    triangle: tuple[Vector, ...], start: Vector, end: Vector, nudge: Vector, rounding: float
+) -> float:
+    """The fraction at which a triangle's plane parts the ends of a segment, or -1."""
+    a, b, c = triangle
+    normal = unit(cross(minus(b, a), minus(c, a)))
+    before, after = dot(minus(start, a), normal), dot(minus(end, a), normal)
+    side = before
+    if abs(before) <= rounding:
+        side = dot(nudge, normal)
+        side = side if abs(side) > _UNDECIDED else 0.0
+    is_parted = side * after < 0 and abs(after) > rounding
+    return max(before / (before - after), 0.0) if is_parted else -1.0
 
 
 @kernel
-def aim(
-    starts: Points,
-    ends: Points,
-    nudges: Floats,
-    chosen: Indices,
-    spans: Points,
+def trace(
+    scene: tuple[int, int],
     origin: Points,
     rounding: float,
-) -> tuple[Floats, Floats, Floats]:
-    """Embree's origins, directions and lengths, for a cell around `origin`."""
-    origins = np.empty((len(chosen), 3), np.float32)
-    directions, lengths = np.empty_like(origins), np.empty(len(chosen), np.float32)
-    center = (origin[0], origin[1], origin[2])
-    for i, ray in enumerate(chosen):
-        start = along(minus(row(starts, ray), center), _nudge(nudges, ray), _NUDGE * rounding)
-        step = minus(minus(row(ends, ray), center), start)
-        put(origins, i, along(start, step, spans[i, 0]))
-        put(directions, i, unit(step))
-        lengths[i] = (spans[i, 1] - spans[i, 0]) * norm(step)
-    return origins, directions, lengths
-
-
-@kernel
-def settle(
+    sources: Indices,
     vertices: Points,
     triangles: Indices,
-    sources: Indices,
     starts: Points,
     ends: Points,
     nudges: Floats,
     chosen: Indices,
     spans: Points,
-    primitives: Indices,
-    distances: Floats,
-    rounding: float,
-    stride: float,
     fractions: Points,
     hit_triangles: Indices,
-) -> int:
-    """Record each hit whose plane truly parts the ends of its segment.
+) -> None:
+    """Record the nearer hits in a scene around `origin`, whose primitives come from `sources`.
 
-    The segments with another kind of hit are moved to the front of `chosen`, with spans that begin
-    `stride` beyond it. Returns their number.
+    A ray whose hit does not stand the check in float64 goes on from a little beyond it.
     """
-    kept = 0
-    for i in range(len(chosen)):
-        if primitives[i] < 0:
-            continue
-        ray, triangle = chosen[i], sources[primitives[i]]
-        a, b, c = corners(vertices, triangles, triangle)
-        normal = unit(cross(minus(b, a), minus(c, a)))
+    center, work = (origin[0], origin[1], origin[2]), scratch(RAY_HIT)
+    for i, ray in enumerate(chosen):
         start, end = row(starts, ray), row(ends, ray)
-        before, after = dot(minus(start, a), normal), dot(minus(end, a), normal)
-        side = before
-        if abs(before) <= rounding:
-            side = dot(_nudge(nudges, ray), normal)
-            side = side if abs(side) > _UNDECIDED else 0.0
-        if side * after < 0 and abs(after) > rounding:
-            fraction = max(before / (before - after), 0.0)
-            if fraction < fractions[ray]:
-                fractions[ray], hit_triangles[ray] = fraction, triangle
-            continue
-        first, last = spans[i, 0] + (distances[i] + stride) / norm(minus(end, start)), spans[i, 1]
-        if first < last:
-            chosen[kept], spans[kept, 0], spans[kept, 1] = ray, first, last
-            kept += 1
-    return kept
+        nudge = row(nudges, ray) if len(nudges) else (0.0, 0.0, 0.0)
+        local = along(minus(start, center), nudge, _NUDGE * rounding)
+        step = minus(minus(end, center), local)
+        first, last, stride = spans[i, 0], spans[i, 1], rounding
+        while first < last:
+            primitive, distance = first_hit(
+                scene, work, along(local, step, first), unit(step), (last - first) * norm(step)
+            )
+            if primitive < 0:
+                break
+            triangle = sources[primitive]
+            fraction = _parting(corners(vertices, triangles, triangle), start, end, nudge, rounding)
+            if fraction >= 0:
+                if fraction < fractions[ray]:
+                    fractions[ray], hit_triangles[ray] = fraction, triangle
+                break
+            first, stride = first + (distance + stride) / norm(minus(end, start)), 2 * stride

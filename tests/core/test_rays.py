@@ -94,3 +94,10 @@ def test_weights_give_back_the_point():
     corners, weights = rng.normal(size=(20, 3, 3)), rng.dirichlet([1, 1, 1], 20)
     points = np.einsum("ij,ijk->ik", weights, corners)
     assert soup(corners).weights(np.arange(20), points) == pytest.approx(weights)
+
+
+def test_an_empty_cell_stops_nothing():
+    """The box of this triangle touches cells that the triangle itself misses."""
+    casters = soup([[(0, 0, 0), (9e4, 0, 0), (0, 9e4, 0)]])
+    places = np.array([(8e4, 8e4, 0), (10, 10, 0)])
+    assert casters.blocked(places - (0, 0, 1), places + (0, 0, 1)).tolist() == [False, True]
