@@ -39,23 +39,25 @@ def scene_triangles(
     """The faces of these placements, or of all that cast shadows, in world meters."""
     if placements is None:
         placements = list(filter(casts_shadows, survey.placements))
-    solid = [(p, p.mesh) for p in placements if p.mesh is not None and p.mesh.polygons]
-    meshes = {mesh for _, mesh in solid}  # instances share theirs
+    meshes = {placement.mesh for placement in placements} - {None}  # instances share theirs
     local = {
-        mesh: (arrays.positions(mesh), arrays.corner_vertices(mesh)[triangle_corners(mesh)])
+        mesh: (arrays.positions(mesh), arrays.corner_vertices(mesh).take(corners))
         for mesh in meshes
+        if len(corners := triangle_corners(mesh))
     }
-    firsts = np.cumsum([0, *(len(local[mesh][1]) for _, mesh in solid)])
-    vertices = np.empty((sum(len(local[mesh][0]) for _, mesh in solid), 3))
+    solid = [placement for placement in placements if placement.mesh in local]
+    shapes = [local[placement.mesh] for placement in solid]
+    firsts = np.cumsum([0, *(len(own) for _, own in shapes)])
+    vertices = np.empty((sum(len(positions) for positions, _ in shapes), 3))
     triangles, used = np.empty((firsts[-1], 3), np.int32), 0
-    for (placement, mesh), first in zip(solid, firsts, strict=False):
-        positions, own = local[mesh]
-        matrix = survey.to_meters(placement)
+    for placement, (positions, own), matrix, first in zip(
+        solid, shapes, survey.all_to_meters(solid), firsts.tolist(), strict=False
+    ):
         place_points(positions, _ALL, matrix, vertices[used : used + len(positions)])
         outward = own[:, ::-1] if placement.matrix.is_negative else own
         np.add(outward, used, out=triangles[first : first + len(own)])
         used += len(positions)
-    return SceneTriangles(Casters(vertices, triangles), [p for p, _ in solid], firsts)
+    return SceneTriangles(Casters(vertices, triangles), solid, firsts)
 
 
 def triangle_corners(mesh: Mesh) -> Indices:

@@ -4,7 +4,6 @@ since Blender takes longer to add or delete an object the more there are.
 
 import pickle
 import zlib
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from typing import Any
@@ -25,15 +24,6 @@ _RAY_SWITCHES = [
     for ray in ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
 ]
 _UNMOVED = Matrix().freeze()
-
-
-def labeled(placements: Sequence[Placement]) -> dict[Placement, str]:
-    """Labels that tell the instances of one owner apart from bake to bake."""
-    labels, seen = {}, Counter[tuple[int, ...]]()
-    for placement in placements:  # all that is copied to one vertex or particle shares a path
-        labels[placement] = ".".join(map(str, placement.path)) + "+" * seen[placement.path]
-        seen[placement.path] += 1
-    return labels
 
 
 class Generator:

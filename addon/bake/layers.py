@@ -1,8 +1,6 @@
 """The color attributes that bakes own on a mesh. No other attribute is ever touched."""
 
-import zlib
 from collections.abc import Iterable
-from typing import Any
 
 from bpy.types import Attribute, Mesh
 
@@ -71,21 +69,3 @@ def carry_over(old: Mesh, new: Mesh) -> None:
         for name in baked_names(old):
             layer = old.attributes[name]
             write(new, name, arrays.read(layer.data, "color", 4), layer.domain, layer.data_type)
-
-
-def digest_of_the_rest(mesh: Mesh) -> tuple[Any, ...]:
-    """Equal for two meshes that differ only in their baked layers."""
-    baked = baked_names(mesh)
-    attributes = {
-        (attribute.name, attribute.domain, zlib.crc32(arrays.values_of(attribute)))
-        for attribute in mesh.attributes
-        if attribute.name not in baked and attribute.data_type != "STRING"
-    }
-    shading = arrays.read(mesh.corner_normals, "vector", 3) if mesh.has_custom_normals else b""
-    return (
-        attributes,
-        list(mesh.materials),
-        mesh.shape_keys,
-        zlib.crc32(arrays.face_sizes(mesh)),
-        zlib.crc32(shading),
-    )

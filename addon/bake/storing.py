@@ -2,8 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from contextlib import ExitStack
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import bpy
@@ -17,42 +16,12 @@ from ..scene.arrays import Floats
 from ..scene.survey import Placement, Survey
 from ..scene.visibility import collections_of_each
 from . import clearing, last_modifier, layers, muting
-from .generating import Generator, labeled
+from .generating import Generator
+from .lasting import prepare_meshes as prepare_meshes
 from .stand_ins import release_the_rest
-from .targets import Home, Target, is_foreign
+from .targets import Home, Target, is_foreign, labeled
 
 _TINTED = ("light", "ambient", "diffuse")
-
-
-def prepare_meshes(
-    cleanup: ExitStack, targets: list[Target], generated: Mapping[Object, Object]
-) -> None:
-    if templates := keep_templates(targets):
-        cleanup.callback(bpy.data.batch_remove, templates)
-
-
-def keep_templates(targets: list[Target]) -> list[Mesh]:
-    """Copy the evaluated meshes that generated data starts from, before they go away."""
-    templates: dict[tuple[Mesh, Object], Mesh] = {}
-    for target in targets:
-        if target.home is not Home.OWN_MESH:
-            source = target.placement.source
-            if (template := templates.get((target.mesh, source))) is None:
-                template = templates[target.mesh, source] = _template(target)
-            target.template = template
-    kept = set(templates.values())
-    # Shape keys are applied already. In Blender 4.2 a copied mesh does not know its own.
-    clearing.remove_blocks([keys for keys in bpy.data.shape_keys if keys.user in kept])
-    return list(kept)
-
-
-def _template(target: Target) -> Mesh:
-    template, own = target.mesh.copy(), target.placement.source.data
-    for slot, material in enumerate(target.placement.materials()):
-        template.materials[slot] = material
-    # What the source holds was lit where the source stands.
-    layers.remove(template, layers.baked_names(own if isinstance(own, Mesh) else template))
-    return template
 
 
 class Storing:
@@ -72,9 +41,7 @@ class Storing:
         self._earlier: dict[Object, dict[str, Object]] = defaultdict(dict)
         """For each owner, its stand-ins by label."""
         self._free_holders: set[Object] = set()
-        self._replaced_meshes: set[Mesh] = set()
         self._instancers_of_children: set[Object] = set()
-        self._template_digest = cache(layers.digest_of_the_rest)
 
     def store(
         self, targets: list[Target], generated: Mapping[Object, Object], renewed: set[Object]
@@ -94,18 +61,15 @@ class Storing:
         muted = set(filter(muting.is_muted, renewed))
         holders = {owner: owner.drm_bake.colors for owner in muted}
         self._free_holders = clearing.holders_of(muted)
+        old_meshes = {obj.data for obj in (*old, *self._free_holders) if obj.type == "MESH"}
         for owner in muted:
             muting.unmute(owner)
 
         for owner, own_targets in by_owner.items():
             self._store_owner(owner, own_targets, instances.get(owner, []), holders.get(owner))
         muting.hide_templates(self._instancers_of_children)
-        in_use = self._generator.in_use
-        clearing.discard(
-            {obj: old[obj] for obj in old.keys() - in_use},
-            self._free_holders,
-            self._replaced_meshes,
-        )
+        spare = {obj: old[obj] for obj in old.keys() - self._generator.in_use}
+        clearing.discard(spare, self._free_holders, old_meshes)
         clearing.remove_unused(last_modifier.node_groups())
 
     @cached_property
@@ -128,7 +92,7 @@ class Storing:
     ) -> None:
         self.report.baked.append(owner.name_full)
         collections = list(self._collections[owner]) if instances else []
-        earlier, labels = self._earlier.get(owner, {}), labeled(instances) if instances else {}
+        earlier = self._earlier.get(owner, {})
         if is_foreign(owner):
             owner = owner.make_local(clear_liboverride=True)
             self.report.made_local.append(owner.name)
@@ -140,8 +104,8 @@ class Storing:
             elif target.home is Home.LAST_MODIFIER:
                 holder = self._holder(owner, target, old_holder)
             else:
-                stand_in = earlier.get(labels[target.placement])
-                meshes[target.placement] = self._regenerated(target, stand_in)
+                self._write(target.lasting, target)
+                meshes[target.placement] = target.lasting
 
         if meshes:
             if owner.type == "META":  # which is muted through its data
@@ -149,7 +113,7 @@ class Storing:
             if owner.instance_type in muting.COPIES_CHILDREN:
                 self._instancers_of_children.add(owner)
             muting.mute(owner, holder)
-            made = self._generator.generate(owner, labels, meshes, collections, earlier)
+            made = self._generator.generate(owner, labeled(instances), meshes, collections, earlier)
             self.report.generated += [obj.name for obj in made]
         elif holder:
             last_modifier.add(owner, holder, last_modifier.EVERYTHING)
@@ -177,30 +141,13 @@ class Storing:
         self._show(base := self._local_data(owner))
         if not self._is_shared(base):
             self._remove_unlit(base)
+        self._write(mesh := target.lasting, target)
         if old not in self._free_holders:
-            mesh = self._regenerated(target, old, may_reuse=False)
             return bpy.data.objects.new(f".{owner.name} colors", mesh)
         self._free_holders.remove(old)
-        if (mesh := self._regenerated(target, old)) != old.data:
+        if old.data != mesh:
             old.data = mesh
         return old
-
-    def _regenerated(self, target: Target, old: Object | None, may_reuse: bool = True) -> Mesh:
-        """A generated mesh with the target's colors, and with those of other light sets."""
-        template = target.template
-        mesh = earlier = old.data if old and old.type == "MESH" else None
-        if not (
-            earlier
-            and may_reuse
-            and earlier.users == 1
-            and layers.digest_of_the_rest(earlier) == self._template_digest(template)
-        ):
-            mesh = template.copy()
-            if earlier:
-                layers.carry_over(earlier, mesh)
-                self._replaced_meshes.add(earlier)
-        self._write(mesh, target)
-        return mesh
 
     def _write(self, mesh: Mesh, target: Target) -> None:
         data_type = f"{self.options.precision}_COLOR"
@@ -215,10 +162,12 @@ class Storing:
 
     def _remove_unlit(self, mesh: Mesh) -> None:
         """An earlier bake's layers that this one has no light for would now be wrong."""
-        if unlit := self._unlit.intersection(layers.baked_names(mesh)):
-            layers.remove(mesh, unlit)
+        if unlit := self._unlit.intersection(mesh.color_attributes.keys()):
+            layers.remove(mesh, [name for name in unlit if layers.is_baked(mesh, name)])
 
     def _show(self, mesh: Mesh) -> None:
-        mesh.attributes.active_color_name = self._shown
-        if not mesh.attributes.default_color_name:
-            mesh.attributes.default_color_name = self._shown
+        attributes = mesh.attributes
+        if attributes.active_color_name != self._shown:
+            attributes.active_color_name = self._shown
+        if not attributes.default_color_name:
+            attributes.default_color_name = self._shown

@@ -11,7 +11,7 @@ from ...core.baking.options import BakeOptions
 from ..scene.arrays import Floats
 from ..scene.carriers import carries_string
 from ..scene.survey import Placement, Survey
-from . import last_modifier, layers, muting
+from . import layers, muting
 
 # These leave every vertex and corner in its place in the mesh's lists.
 _KEEP_ELEMENTS = set(
@@ -42,13 +42,21 @@ class Target:
     span: range = range(0)
     """Where its values lie in the arrays of the whole bake."""
     tint: Floats | None = None
-    template: Mesh | None = None
-    """A lasting copy of the evaluated mesh, unless the home is the object's own mesh."""
+    label: str = ""
+    """That of its stand-in."""
+    lasting: Mesh | None = None
+    """A copy of the evaluated mesh for the colors, unless the home is the object's own mesh."""
 
     @property
     def mesh(self) -> Mesh:
         assert self.placement.mesh is not None
         return self.placement.mesh
+
+    @property
+    def original(self) -> Mesh:
+        """The mesh that the user edits, if there is one."""
+        data = self.placement.source.data
+        return data if isinstance(data, Mesh) else self.mesh
 
 
 def find_targets(
@@ -78,12 +86,24 @@ def find_targets(
     return targets
 
 
+def labeled(placements: list[Placement]) -> dict[Placement, str]:
+    """Labels that tell the instances of one owner apart from bake to bake."""
+    labels = {}
+    seen: dict[tuple[int, ...], str] = {}
+    for placement in placements:
+        if path := placement.path:  # all that is copied to one vertex or particle shares one
+            seen[path] = seen[path] + "+" if path in seen else ".".join(map(str, path))
+            labels[placement] = seen[path]
+    return labels
+
+
 def is_foreign(block: Object | Mesh) -> bool:
     """Writes to linked and overridden data succeed, and are gone when the file is next opened."""
     return bool(block.library or block.override_library)
 
 
 def _targets_of(placements: list[Placement]) -> Iterator[Target]:
+    labels = labeled(placements)
     for placement in placements:
         mesh, source = placement.mesh, placement.source
         # Asking a mesh's collection for its truth, unlike its length, copies its data.
@@ -92,7 +112,7 @@ def _targets_of(placements: list[Placement]) -> Iterator[Target]:
         if len(mesh.polygons) == 0 and carries_string(source):
             continue
         if placement.path:
-            yield Target(placement, Home.STAND_IN)
+            yield Target(placement, Home.STAND_IN, label=labels[placement])
         else:
             yield Target(
                 placement, Home.OWN_MESH if _keeps_elements(source) else Home.LAST_MODIFIER
@@ -100,11 +120,8 @@ def _targets_of(placements: list[Placement]) -> Iterator[Target]:
 
 
 def _keeps_elements(obj: Object) -> bool:
-    ours = last_modifier.find(obj)
-    return all(
-        modifier.type in _KEEP_ELEMENTS or modifier in ours or not modifier.show_viewport
-        for modifier in obj.modifiers
-    )
+    """A last modifier is switched off while targets are found."""
+    return all(m.type in _KEEP_ELEMENTS or not m.show_viewport for m in obj.modifiers)
 
 
 def _library_obstacle(owner: Object, targets: list[Target], options: BakeOptions) -> str:
@@ -120,13 +137,12 @@ def _name_obstacle(targets: list[Target], names: list[str], options: BakeOptions
     if names[0] in _BUILT_IN_ATTRIBUTES:
         return f'the name "{names[0]}" is taken by Blender'
     for target in targets:
-        source = target.placement.source
-        original = source.data if isinstance(source.data, Mesh) else target.mesh
-        groups = source.vertex_groups.keys()
+        original, groups = target.original, target.placement.source.vertex_groups.keys()
+        attributes = original.attributes
         for name in names:
             if name in groups:
                 return f'the name "{name}" is taken by a vertex group'
-            attribute: Attribute | None = original.attributes.get(name)
+            attribute: Attribute | None = attributes.get(name)
             if attribute is None:
                 continue
             if attribute.data_type not in ("FLOAT_COLOR", "BYTE_COLOR"):

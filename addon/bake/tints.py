@@ -12,9 +12,10 @@ from . import layers
 
 def surface_color(placement: Placement, multiply: str) -> tuple[Floats | None, str]:
     """RGBA and its domain, which is "" for one color all over. None stands for white."""
-    mesh, data = placement.mesh, placement.source.data
+    mesh = placement.mesh
     assert mesh is not None
     if multiply == "PAINT":
+        data = placement.source.data
         return _paint(mesh, data if isinstance(data, Mesh) else mesh)
     if multiply == "MATERIAL":
         return _material(mesh, placement.materials())

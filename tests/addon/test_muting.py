@@ -28,9 +28,9 @@ def metaballs():
 def vertices(kind="VERTS", shows_itself=True):
     spawner = add_grid("Spawner", 4, 2, instance_type=kind, location=(0, 0.5, 0))
     spawner.show_instancer_for_viewport = spawner.show_instancer_for_render = shows_itself
-    add_box("Pole", (0.8, 1.4, 0.4), parent=spawner)
-    add_box("Sign", (1.5, 0.3, 0.3), parent=spawner, location=(0.3, 0, 0))
-    add_light(LAMP.replace(location=(1, 0, 2))).parent = spawner
+    pole = add_box("Pole", (0.8, 1.4, 0.4), parent=spawner)
+    add_box("Sign", (1.5, 0.3, 0.3), parent=pole, location=(0.3, 0, 0))
+    add_light(LAMP.replace(location=(1, 0, 2))).parent = pole
     return spawner
 
 
