@@ -6,7 +6,7 @@ Nothing is read until `watched` is called, and after that only what Blender says
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import Any, NamedTuple, TypeVar
 
 import bpy
@@ -24,6 +24,8 @@ from .units import meters_per_unit, seconds
 
 Kept = TypeVar("Kept")
 LayerKey = tuple[int, str]
+
+_PARTS = 64
 
 _watches: dict[LayerKey, "Watch"] = {}
 
@@ -119,9 +121,9 @@ class Watch:
             self._roles.get(uid) != _role(obj) for uid, (obj, _) in updated.items()
         )
         if rearranged or any(self._may_move_instances(obj) for obj, _ in updated.values()):
-            placements = self._resurvey(context, rearranged)
-            if not rearranged:
-                placements = [p for p in placements if p.path or p.source.session_uid in updated]
+            # When one object comes or goes, Blender reports all the others as shaded anew.
+            edited = {uid for uid, (obj, moved) in updated.items() if moved or obj.animation_data}
+            placements = self._resurvey(context, edited, rearranged)
         else:
             self.survey.depsgraph = depsgraph
             entries = (self.entries.get(obj.name_full) for obj, _ in updated.values())
@@ -142,8 +144,9 @@ class Watch:
             or any(modifier.type == "NODES" for modifier in obj.modifiers)
         )
 
-    def _resurvey(self, context: Context, rearranged: bool) -> list[Placement]:
-        self.survey = Survey(context)
+    def _resurvey(self, context: Context, edited: set[int], rearranged: bool) -> list[Placement]:
+        """Returns the lights that may have changed."""
+        before, self.survey = self.survey if self.entries else None, Survey(context)
         carriers = [p for p in self.survey.placements if p.is_object and carries_light(p.source)]
         self._instanced = {o.session_uid for p in carriers if p.path for o in (p.source, p.owner)}
         for name in self.entries.keys() - {placement.name for placement in carriers}:
@@ -155,7 +158,18 @@ class Watch:
             self._shown = _shown(context)
             self._file_has_lights = any(map(carries_light, context.blend_data.objects))
             self.revision = self._hierarchy_revision = self.revision + 1
-        return carriers
+        if before is None or before.unit != self.survey.unit:
+            return carriers
+        regrouped = set(chain.from_iterable(before.parents.items() ^ self.survey.parents.items()))
+        return [
+            p
+            for p in carriers
+            if p.path
+            or p.source.session_uid in edited
+            or p.name in regrouped
+            or not ((known := self.entries.get(p.name)) and known.placement.source == p.source)
+            or (rearranged and p.source.drm_light.attached_to)  # those may have been renamed
+        ]
 
     def _follow_shared_settings(self, scene: Scene) -> None:
         try:
@@ -249,15 +263,16 @@ def _moved(placement: Placement, depsgraph: Depsgraph) -> Placement:
 def _read(
     survey: Survey, placements: Sequence[Placement]
 ) -> Iterator[tuple[Placement, Light | None, str]]:
-    """Reads in bulk, and halves the job to find a light that is invalid."""
+    """Reads in bulk, and then in ever smaller parts to find the lights that are invalid."""
     try:
         lights = placed_lights(survey, placements)
     except InputError as error:
         if len(placements) == 1:
             yield placements[0], None, str(error)
         else:
-            yield from _read(survey, placements[: len(placements) // 2])
-            yield from _read(survey, placements[len(placements) // 2 :])
+            step = max(len(placements) // _PARTS, 1)
+            for start in range(0, len(placements), step):
+                yield from _read(survey, placements[start : start + step])
     else:
         for placement, light in zip(placements, lights, strict=True):
             yield placement, light, ""

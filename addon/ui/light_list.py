@@ -30,6 +30,7 @@ class Rows:
         self.order: list[int] = []
         self.shown = self.total = 0
         self._key: tuple[Any, ...] = ()
+        self._classes: dict[int, str] = {}
         self._revision = 0
 
     def update(self, context: Context) -> None:
@@ -37,17 +38,22 @@ class Rows:
         search = context.window_manager.drm_light_search.casefold()
         changes, self._revision = watch.changes_since(self._revision), watch.revision
         key = search, arrays.read(objects, "session_uid", dtype=np.int32).tobytes()
-        # A light may have changed its class, which only a search looks at.
-        if key == self._key and not (changes.hierarchy or (search and changes.lights)):
+        edited = (watch.entries[n].placement.source for n in changes.lights if n in watch.entries)
+        if key == self._key and not (changes.hierarchy or any(map(self._has_other_class, edited))):
             return
         self._key, names = key, [name.casefold() for name in objects.keys()]  # noqa: SIM118
-        classes = [LIGHT_CLASSES.get(obj.drm_light.light_class) for obj in objects]
+        self._classes = {obj.session_uid: obj.drm_light.light_class for obj in objects}
+        classes = list(map(LIGHT_CLASSES.get, self._classes.values()))
         self.flags = [
             _SHOWN if record and fnmatchcase(f"{name} {record.LABEL.lower()}", f"*{search}*") else 0
             for name, record in zip(names, classes, strict=True)
         ]
         self.order = np.argsort(np.argsort(names, kind="stable")).tolist()
         self.shown, self.total = self.flags.count(_SHOWN), len(classes) - classes.count(None)
+
+    def _has_other_class(self, obj: Object) -> bool:
+        now = obj.drm_light.light_class
+        return bool(self._classes.get(obj.session_uid, now) != now)
 
 
 _SHOWN = 1 << 30  # the value of UIList.bitflag_filter_item

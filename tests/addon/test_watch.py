@@ -54,6 +54,21 @@ def test_lights_follow_their_parents(look, pair):
     assert look().lights == ["A"]
 
 
+def test_a_new_object_rereads_only_the_lights_that_it_bears_on(look, pair):
+    other = entries()["B"]
+    add_light(Spot(name="C", attached_to=[add_grid().name]))
+    assert look().lights == ["C"]
+    add_object("Arm").parent = pair[0]
+    assert look().lights == ["A"]
+    bpy.data.objects["Ground"].name = "Apron"
+    assert look().lights == ["C"]
+    bpy.data.batch_remove([bpy.data.objects[name] for name in ("Arm", "Apron")])
+    assert sorted(look().lights) == ["A", "C"]
+    assert entries()["B"] is other
+    pair[0].name, pair[1].name, pair[0].name = "X", "A", "B"
+    assert sorted(look().lights) == ["A", "B"]
+
+
 def test_lights_come_and_go(look, pair):
     pair[0].name = "C"
     assert sorted(look().lights) == ["A", "C"]
