@@ -1,6 +1,6 @@
-"""What the viewport overlay costs a redraw, with the transfer to the graphics card."""
+"""What the viewport overlay costs a redraw: in Python, and in calls to the graphics driver."""
 
-import itertools
+import statistics
 import time
 from collections.abc import Callable
 
@@ -9,11 +9,11 @@ import gpu
 import numpy as np
 from mathutils import Matrix
 from scenes import new_file, town
-from timing import machine, seconds
+from timing import machine
 
 from drm_lights import ConeDirectional, LightDocument
 from drm_lights.addon.gizmos.overlay import Overlay
-from drm_lights.addon.gizmos.paint import View
+from drm_lights.addon.gizmos.paint import Drawing, View
 from drm_lights.addon.scene.watch import watched
 from drm_lights.addon.scene.writing import add_as_collection
 from drm_lights.addon.ui import warm_up
@@ -32,24 +32,41 @@ def start_graphics() -> None:
         bpy.ops.render.render()
 
 
+def clocked(method: str) -> list[float]:
+    """From now on, the list gets the time of each call to a method of `Drawing`."""
+    times, original = [], getattr(Drawing, method)
+
+    def timed(*arguments: object) -> object:
+        started = time.perf_counter()
+        result = original(*arguments)
+        times.append(time.perf_counter() - started)
+        return result
+
+    setattr(Drawing, method, timed)
+    return times
+
+
+# Every call to the driver is in `draw`, which calls `upload`.
+UPLOADS, DRAWS = clocked("upload"), clocked("draw")
+
+
 def row(case: str, overlay: Overlay, edit: Callable[[int], object]) -> None:
-    """Without a graphics card, drawing is the processor's work too, so it has its own column."""
-    context, steps = bpy.context, itertools.count(2)
-
-    def change() -> None:
-        edit(next(steps))
+    """Without a graphics card, the draw calls include the rendering itself."""
+    context, runs = bpy.context, []
+    for step in range(2, 10):
+        edit(step)
         context.view_layer.update()
-
-    def prepare() -> None:
+        UPLOADS.clear()
+        DRAWS.clear()
+        started = time.perf_counter()
         overlay.update(context, watched(context))
-        for outlines in (overlay.others, overlay.selected):
-            for drawing in outlines.drawings(overlay.time):
-                drawing.upload()
-
-    prepare()
-    ours = seconds(prepare, 15, change)
-    drawing = seconds(lambda: overlay.draw(VIEW, context.scene.drm_overlay), 3)
-    print(f"| {case} | {ours * 1e3:.2f} | {drawing * 1e3:.1f} |")
+        overlay.draw(VIEW, context.scene.drm_overlay)
+        whole = time.perf_counter() - started
+        runs.append((whole - sum(DRAWS), sum(UPLOADS), sum(DRAWS) - sum(UPLOADS)))
+    python, upload, drawing = (
+        1e3 * statistics.median(part) for part in zip(*runs[1:], strict=True)
+    )
+    print(f"| {case} | {python:.2f} | {upload:.2f} | {len(UPLOADS)} | {drawing:.1f} |")
 
 
 def select(obj: bpy.types.Object) -> bpy.types.Object:
@@ -63,7 +80,11 @@ def main() -> None:
     while not warm_up.is_done():
         time.sleep(0.05)
     print(f"{machine()}, {gpu.platform.renderer_get()}\n")
-    print("| Redraw | Update and upload, ms | Draw calls and rendering, ms |\n|---|---:|---:|")
+    print(
+        "| Redraw | Python, ms | Upload, ms | Draw calls | Their time, ms |\n|---"
+        + "|---:" * 4
+        + "|"
+    )
     town(side=2)
     overlay, lights = Overlay(), bpy.data.collections["Lights"].objects
     spot, other = select(lights[0]), lights[1]

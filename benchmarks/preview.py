@@ -1,24 +1,56 @@
-"""The live preview while a light is dragged, and the work behind the panels of a large scene."""
+"""The live preview while a light is dragged, and the interface's work with 500 and 5,000 lights."""
 
 import itertools
+import time
+from collections.abc import Callable, Iterator
 
 import bpy
 import scenes
 from timing import machine, seconds
 
+from drm_lights.addon.gizmos.overlay import Overlay
 from drm_lights.addon.preview.drawing import picture
 from drm_lights.addon.scene.watch import watched
-from drm_lights.addon.ui import light_list, light_panel
+from drm_lights.addon.ui import light_list, light_panel, warm_up
 from drm_lights.addon.ui.probe_panel import read_cursor
-from drm_lights.core.shading.warm_up import warm_up
 
 
-def row(label: str, time: float) -> None:
-    print(f"| {label} | {1000 * time:,.1f} ms |")
+def row(label: str, *times: float) -> None:
+    print(f"| {label} | " + " | ".join(f"{1000 * each:,.1f} ms" for each in times) + " |")
+
+
+def interface(count: int) -> Iterator[tuple[str, float]]:
+    """Blender's own update after each edit is not timed, except inside an operator."""
+    scenes.town(side=100, lamps=count)
+    context, operators, overlay = bpy.context, bpy.ops.drm_lights, Overlay()
+    manager, lights = context.window_manager, list(bpy.data.collections["Lights"].objects)
+    steps = itertools.count(1)
+
+    def redraw() -> None:
+        watch = watched(context)
+        overlay.update(context, watch)
+        light_list.listed_rows(context)
+        light_panel.scope_in_words(watch, lights[0].name)
+
+    def redraw_after(edit: Callable[[int], object], runs: int = 5) -> float:
+        return seconds(redraw, runs, lambda: (edit(next(steps)), context.view_layer.update()))
+
+    yield "The first redraw, which reads and sorts", redraw_after(bool, 1)
+    yield "A redraw with no change", redraw_after(bool)
+    yield "after moving a light", redraw_after(lambda n: setattr(lights[0].location, "x", n))
+    yield "after a click in the list", redraw_after(lambda n: setattr(manager, "drm_light_row", n))
+    yield "after a search", redraw_after(lambda n: setattr(manager, "drm_light_search", str(n)))
+    yield "after adding a light", redraw_after(lambda n: operators.add(light_class="spot"))
+    yield "The probe, after edits pause", seconds(lambda: read_cursor(context), 3)
+    yield "Select What It Lights", seconds(operators.select_lit, 3)
+    for light in lights:
+        light.select_set(True)
+    yield "Copy Settings to Selected, to all", seconds(operators.copy_to_selected, 1)
 
 
 def main() -> None:
-    warm_up()
+    while not warm_up.is_done():
+        time.sleep(0.05)
     context, steps = bpy.context, itertools.count()
 
     def drag() -> None:
@@ -32,14 +64,11 @@ def main() -> None:
     row("Town: a step of dragging a light", seconds(lambda: picture(context), 21, drag))
     row("Town: a redraw with no change", seconds(lambda: picture(context), 21))
 
-    scenes.town(side=100, lamps=5000)
-    name = next(iter(watched(context).entries))
-    rows = light_list.Rows()
-    row("5,000 lights: the list, at first", seconds(lambda: rows.update(context), runs=1))
-    row("5,000 lights: the list, while dragging", seconds(lambda: rows.update(context), 11, drag))
-    in_words = seconds(lambda: light_panel.scope_in_words(watched(context), name), 11, drag)
-    row("5,000 lights: the scope in words, while dragging", in_words)
-    row("5,000 lights: the probe, after edits pause", seconds(lambda: read_cursor(context), 3))
+    context.window_manager.drm_preview.live = False
+    small, large = dict(interface(500)), dict(interface(5000))
+    print("\n| Overlay, list and panel | 500 lights | 5,000 lights |\n|---|---:|---:|")
+    for label in small:
+        row(label, small[label], large[label])
 
 
 if __name__ == "__main__":

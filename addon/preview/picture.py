@@ -13,7 +13,6 @@ from ...core.inspection.scope import overrides
 from ...core.lights import Light, LightPoint, Source
 from ..bake.display import baked_attributes
 from ..scene import arrays, bindings
-from ..scene.arrays import Floats
 from ..scene.reading import light_set_collection
 from ..scene.survey import Placement, Survey
 from ..scene.watch import Watch, watched
@@ -60,12 +59,6 @@ class Picture:
             self.lighting.update(kept, new, lights, watch.time, look)
         self.patches, self._revision = kept + new, watch.revision
         self._sampled_as, self._lit_as = sampled_as, lit_as
-
-    def colors_of(self, name: str) -> Floats:
-        """The RGB that is shown at each vertex or corner of a placed mesh."""
-        spans = {m.name: (patch, m.span) for patch in self.patches for m in patch.members}
-        patch, span = spans[name]
-        return patch.colors[span.start : span.stop, :3]
 
 
 def _resampled(

@@ -123,7 +123,7 @@ class Lights:
         layout.template_list(
             "DRM_LIGHTS_UL_lights", "", context.scene, "objects", manager, "drm_light_row", rows=6
         )
-        rows = listed_rows(context)
+        rows = watched(context).kept(Rows)  # the list has just brought them up to date
         total = counted(rows.total, "light")
         layout.label(text=total if rows.shown == rows.total else f"{rows.shown:,} of {total}")
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from bpy.types import Context, Object
-from mathutils import Vector
+from mathutils import Matrix, Vector
 from mathutils.bvhtree import BVHTree
 
 from ...core.baking.options import BakeOptions
@@ -21,7 +21,7 @@ NEAR_A_SURFACE = 0.1  # meters; the cursor is placed by the depth buffer, which 
 class Contact(NamedTuple):
     name: str
     """Of the placed mesh."""
-    normal: Vector
+    normal: arrays.Floats
 
 
 def lit_by(context: Context, carrier: Object) -> set[Object]:
@@ -57,14 +57,15 @@ def lit_by(context: Context, carrier: Object) -> set[Object]:
 
 def surface_at(context: Context, point: Vector) -> Contact | None:
     """The mesh that a point, in scene units, lies on."""
+    from ...core.shading.placing import place_normals
+
     survey = Survey(context)
     nearest, found = NEAR_A_SURFACE / survey.unit, None
     for placement in survey.placements:
         mesh, matrix = placement.mesh, placement.matrix
         if mesh is None or mesh.is_editmode or not mesh.polygons:
             continue
-        inverse, vertices = matrix.inverted_safe(), arrays.positions(mesh).T
-        local = inverse @ point
+        local, vertices = _in_own_space(matrix, point), arrays.positions(mesh).T
         boxed = [
             min(max(v, axis.min()), axis.max()) for v, axis in zip(local[:], vertices, strict=True)
         ]
@@ -79,11 +80,14 @@ def surface_at(context: Context, point: Vector) -> Contact | None:
             place, normal, *_ = tree.find_nearest(local)
         if place is None or not (distance := (matrix @ place - point).length) <= nearest:
             continue
-        # Unlike the inverse, this serves a mesh that is scaled flat, and is zero if none is left.
-        facing = matrix.to_3x3().adjugated().transposed() @ normal
-        if facing.length:
-            nearest, found = (
-                distance,
-                Contact(placement.name, -facing if matrix.is_negative else facing),
-            )
+        facing = np.array([normal[:]], np.float32)
+        place_normals(facing, survey.to_meters(placement))
+        if facing.any():  # or else its scale has left no surface
+            nearest, found = distance, Contact(placement.name, facing[0])
     return found
+
+
+def _in_own_space(matrix: Matrix, point: Vector) -> Vector:
+    if matrix.determinant() != 0:
+        return matrix.inverted_safe() @ point
+    return Vector(np.linalg.pinv(matrix.to_3x3()) @ (point - matrix.translation)[:])  # scaled flat

@@ -11,7 +11,8 @@ from bpy.types import Image, NodeTree
 
 from ...core.formats.nearest import nearest, physical
 from ...core.lights import Infinite, Light, LightPoint, Positional, VrmlSpot
-from ...core.viewing.lookup import Floats, Lookup, Span, lookup
+from ...core.viewing.lookup import Lookup, Span, lookup
+from ...core.viewing.stage import Floats
 from ..scene.native import RENDER_LIGHT, WATTS_PER_UNIT_INTENSITY
 from ..scene.nodes import add_node
 

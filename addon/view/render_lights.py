@@ -15,6 +15,7 @@ from bpy.types import Collection, Object, Scene
 from mathutils import Matrix
 
 from ...core.errors import InputError
+from ...core.inspection.scope import is_confined, overrides
 from ...core.lights import Light, Source
 from ...core.lights.colors import BLACK
 from ...core.shapes.poses import unplaced
@@ -87,13 +88,7 @@ def differences(lights: Sequence[Light]) -> list[str]:
     sources = [light for light in lights if isinstance(light, Source)]
     names = {
         "ambient color": [light.name for light in sources if light.ambient_color != BLACK],
-        "scope": [
-            light.name
-            for light in sources
-            if (light.apply_to_children and light.attached_to)
-            or light.override_positional_lights
-            or light.override_infinite_lights
-        ],
+        "scope": [light.name for light in sources if is_confined(light) or overrides(light)],
     }
     return [f"Renders ignore the {what} of {listed(who)}" for what, who in names.items() if who]
 

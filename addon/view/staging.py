@@ -13,6 +13,7 @@ from ...core.lights.colors import BLACK, WHITE
 from ...core.shading.placing import place_normals, place_points
 from ...core.viewing.options import ViewOptions
 from ...core.viewing.stage import Body, Finish, Floats, Stage
+from ..bake.casters import triangle_corners
 from ..scene import arrays
 from ..scene.materials import base_color
 from ..scene.survey import Placement, Survey
@@ -67,7 +68,7 @@ def _body(survey: Survey, placement: Placement, attribute: str, slots: list[int]
     vertices = np.empty((len(mesh.vertices), 3))
     if not place_points(arrays.positions(mesh), _ALL, matrix, vertices):
         return None
-    corners = arrays.read(mesh.loop_triangles, "loops", 3, np.uint32)
+    corners = triangle_corners(mesh)
     triangles = arrays.corner_vertices(mesh)[corners]
     if attribute:
         layer = mesh.color_attributes[attribute]

@@ -18,7 +18,7 @@ from ..shading.rig import as_vectors
 from ..shading.surfaces import Floats
 from ..wording import listed
 from .false_color import LUMINANCE
-from .scope import ancestry, name_of
+from .scope import ancestry, is_confined, name_of
 
 _PAIRS_AT_A_TIME = 1 << 17  # of lamp and point; bounds the memory
 
@@ -101,8 +101,7 @@ def _reasons_everywhere(
             return dark
         if isinstance(light, Source) and not scopes.holds(scope, index):
             overrider = scopes.overrider(scope, index)
-            confined = light.apply_to_children and light.attached_to
-            if overrider is None or (confined and lineage.isdisjoint(light.attached_to)):
+            if overrider is None or (is_confined(light) and lineage.isdisjoint(light.attached_to)):
                 return f"out of scope: it lights only {listed(light.attached_to)}"
             return f"overridden by {name_of(rig.lights, overrider)}"
         return "" if burning[index] else "off: between flashes"

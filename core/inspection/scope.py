@@ -41,12 +41,12 @@ def _with(lights: Sequence[Light], index: int, changes: Mapping[str, bool]) -> l
     return [*lights[:index], lights[index].replace_unchecked(changes), *lights[index + 1 :]]
 
 
-def _is_confined(light: Source) -> bool:
+def is_confined(light: Source) -> bool:
     return light.apply_to_children and bool(light.attached_to)
 
 
 def _extent(light: Source, lights: Sequence[Light], parents: Mapping[str, str]) -> str:
-    if not _is_confined(light):
+    if not is_confined(light):
         return "the whole scene"
     tops = set(light.attached_to)
     others = parents.keys() - tops - {each.name for each in lights}

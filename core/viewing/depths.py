@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .camera import Camera
-from .glare import Floats, Glare
+from .glare import Glare
+from .stage import Floats
 
 _ROUNDING = 4 * 2.0**-24  # of a 24-bit buffer
 # A light's own icon is in the buffer too, and from afar its wires cover these few pixels.

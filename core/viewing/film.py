@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from ..files import PathLike, replacing
 from ..formats.srgb import to_srgb_bytes
 from ..shading.compiler import kernel
-from .glare import EXTENT, Floats, Glare, profile
+from .glare import EXTENT, Glare, profile
+from .stage import Floats
 
 Pixels = NDArray[np.uint8]
 """sRGB, with the top row first."""

@@ -1,10 +1,9 @@
 """A camera for a shot that names none, or only a part of one."""
 
-import math
-
 import numpy as np
 
 from ..shading import Rig
+from ..shapes.wires import direction_at
 from .camera import Camera, Reals
 from .glare import glare
 from .options import ViewOptions
@@ -60,5 +59,5 @@ def _fitted(shot: Shot, offsets: Reals, target: Reals, away: Reals) -> Shot:
 
 
 def _toward(bearing: float, elevation: float) -> Reals:
-    around, up = math.radians(bearing), math.radians(elevation)
-    return np.array([math.sin(around), math.cos(around), math.tan(up)]) * math.cos(up)
+    east, up, north = direction_at(bearing, elevation)
+    return np.array([east, north, up])

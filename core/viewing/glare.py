@@ -14,8 +14,7 @@ from ..observing import atmosphere
 from ..shading import Rig
 from .camera import Camera
 from .options import ViewOptions
-
-Floats = NDArray[np.float32]
+from .stage import Floats
 
 EXTENT = 14.0
 """How far the glow reaches, in radii of the core."""

@@ -7,15 +7,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..lights import Light, Source
 from ..lights.colors import WHITE
 from ..lights.fields import Triple
 from ..shading import Rig
 from .edges import edges
+from .stage import Floats
 
-Floats = NDArray[np.float32]
 Span = tuple[float, float]
 
 _SEARCH_STEPS, _ANGLE_STEPS = 257, 513  # odd, so that the axis of a beam is sampled

@@ -77,10 +77,8 @@ class Scenery:
         finishes = self._finishes[triangles]
         colors = np.array([finish.color for finish in self.stage.finishes], np.float32)[finishes]
         self._apply_textures(colors, owners, triangles, finishes, weights)
-        emissions = np.array([finish.emission for finish in self.stage.finishes], np.float32)[
-            finishes
-        ]
-        return rays, distances, colors * _exposed(light, options) + emissions
+        emissions = np.array([finish.emission for finish in self.stage.finishes], np.float32)
+        return rays, distances, colors * _exposed(light, options) + emissions[finishes]
 
     def _apply_textures(
         self,

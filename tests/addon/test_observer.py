@@ -31,6 +31,13 @@ def test_the_camera_is_the_default_eye(scene, settings):
     assert bpy.context.window_manager.drm_observed.summary == "4 lamps: 2 white, 2 red"
 
 
+def test_settings_from_a_newer_version_are_refused_and_keep_their_number(settings):
+    settings.version = 2
+    with pytest.raises(RuntimeError, match="saved by a newer DRM Lights"):
+        observed()
+    assert settings.version == 2
+
+
 def test_a_sweep_around_a_center_with_and_without_terrain(settings):
     settings.path_class, settings.only = "elevations", "PAPI 4"
     settings.center = add_object("Aim", location=(0, 0, 0))

@@ -3,10 +3,10 @@ import pytest
 
 from drm_lights import Flashing, Infinite, Omni, Positional, Rotating, Spot
 from drm_lights.addon.scene.animation import animation_curves
-from drm_lights.addon.ui import presets
+from drm_lights.addon.ui import light_list, presets
 from drm_lights.addon.ui.probe_panel import read_cursor
 from drm_lights.addon.ui.starters import STARTERS
-from support.scenes import add_box, add_grid, add_light, scene_lights
+from support.scenes import add_box, add_grid, add_light, add_object, scene_lights
 
 ops = bpy.ops.drm_lights
 
@@ -91,6 +91,45 @@ def test_presets(scene, tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
+def test_presets_and_variables_keep_names_in_any_script(scene, tmp_path, monkeypatch):
+    monkeypatch.setattr(presets, "_folder", lambda: tmp_path)
+    active(Spot())
+    for name in ("街灯", "Straße 2.5 m", "../up"):
+        ops.save_preset(name=name)
+    assert {path.stem for path in tmp_path.iterdir()} == {"街灯", "Straße 2.5 m", "_._up"}
+    ops.add_variable()
+    variable, obj = scene.drm_lights.variables[0], active(Omni(control="variable < 1"))
+    variable.label = "夜 m²"
+    assert obj.drm_light.control == "夜_m2 < 1"
+    assert all(light.active_light_value for light in scene_lights().resolved())
+
+
+def test_a_light_from_a_library_takes_no_preset(scene, tmp_path):
+    path = str(tmp_path / "library.blend")
+    bpy.data.libraries.write(path, {add_light(Spot(name="Lamp"))})
+    with bpy.data.libraries.load(path, link=True) as (_, linked):
+        linked.objects = ["Lamp"]
+    scene.collection.objects.link(linked.objects[0])
+    bpy.context.view_layer.objects.active = linked.objects[0]
+    with pytest.raises(RuntimeError, match="comes from a library"):
+        ops.apply_preset(name="Bulb")
+
+
+def test_the_list_is_sorted_and_its_search_follows_a_change_of_class(scene):
+    lights = [add_light(Spot(name=name)) for name in ("b", "C", "a")]
+    add_object("Spotless")
+
+    def listed():
+        rows = light_list.listed_rows(bpy.context)
+        ordered = sorted(zip(rows.order, rows.flags, scene.objects.keys(), strict=True))
+        return [name for _, flag, name in ordered if flag]
+
+    bpy.context.window_manager.drm_light_search = "spot"
+    assert listed() == ["a", "b", "C"]
+    lights[0].drm_light.light_class = "omni"
+    assert listed() == ["a", "C"]
+
+
 def test_select_what_it_lights(scene):
     for name, x in (("Near", 0), ("Far", 50), ("Shut", 2)):
         add_grid(name, location=(x, 0, 0))
@@ -98,6 +137,18 @@ def test_select_what_it_lights(scene):
     active(Positional(location=(0, 0, 3), radius=10))
     ops.select_lit()
     assert [obj.name for obj in bpy.context.selected_objects] == ["Near"]
+    bpy.context.object.hide_render = True
+    with pytest.raises(RuntimeError, match="disabled in renders"):
+        ops.select_lit()
+
+
+@pytest.mark.parametrize("scale", [(1, 1, 0), (-1, 2, 1)])
+def test_the_cursor_finds_a_flattened_or_mirrored_surface_but_no_collapsed_one(scene, scale):
+    add_grid(scale=scale, location=(0, 0, -0.01))
+    add_box(scale=(0, 0, 0))
+    add_light(Infinite())
+    reading = read_cursor(bpy.context)
+    assert (reading.on, reading.totals["light"]) == ("Ground", [1, 1, 1])
 
 
 def test_the_cursor_takes_the_scope_and_normal_of_the_surface_under_it(scene):

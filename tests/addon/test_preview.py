@@ -17,7 +17,9 @@ def preview(scene):
 
 
 def shown(name="Ground"):
-    return picture(bpy.context).colors_of(name).copy()
+    patches = picture(bpy.context).patches
+    (rows,) = (p.colors[m.span] for p in patches for m in p.members if m.name == name)
+    return rows[:, :3]
 
 
 def test_after_any_edits_the_preview_equals_a_bake(scene, preview):
@@ -90,6 +92,14 @@ def test_solo_changes_the_preview_and_not_the_bake(preview):
     np.testing.assert_array_equal(shown(), 0.25)
     bpy.ops.drm_lights.bake()
     np.testing.assert_array_equal(colors(ground), 1.25)
+
+
+def test_solo_ends_with_its_light(preview):
+    add_grid()
+    dim, _ = add_light(Infinite(name="Dim", intensity=0.25)), add_light(Infinite())
+    bpy.ops.drm_lights.solo(light="Dim")
+    bpy.data.objects.remove(dim)
+    np.testing.assert_array_equal(shown(), 1)
 
 
 def test_auto_shows_the_signal_of_an_active_light_point(preview):
