@@ -15,10 +15,11 @@ from ..scene.modes import object_mode
 from ..scene.reading import placed_lights
 from . import freshness
 from .display import show_colors
+from .lasting import prepare_meshes
 from .lighting import Lighting
 from .refining import Refining
 from .stage import at_frame, staged
-from .storing import Storing, prepare_meshes
+from .storing import Storing
 
 
 def bake(

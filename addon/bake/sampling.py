@@ -1,7 +1,5 @@
 """The points and normals at which targets are lit."""
 
-import operator
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +7,7 @@ import numpy as np
 from ...core.baking.options import BakeOptions
 from ...core.errors import InputError
 from ...core.shading import Surfaces
-from ...core.shading.compiler import WORTH_A_THREAD, in_parallel
+from ...core.shading.compiler import in_parallel, stretches
 from ...core.shading.culling import Points
 from ...core.shading.digests import shape_digest
 from ...core.shading.placing import (
@@ -89,9 +87,9 @@ def _place(target: Target, local: Floats, matrix: Points, points: Points, normal
         mesh.vertex_normals.foreach_get("vector", normals.reshape(-1))
         if may_have_loose_vertices(local, normals):  # reading all corners costs more than this
             clear_loose_normals(normals, arrays.corner_vertices(mesh))
-    jobs = (
-        partial(place_normals, normals, matrix),
-        partial(place_points, local, picks, matrix, points),
-    )
-    _, finite = (in_parallel if len(points) > WORTH_A_THREAD else map)(operator.call, jobs)
-    return bool(finite)
+
+    def place(rows: slice) -> bool:
+        place_normals(normals[rows], matrix)
+        return place_points(local if len(picks) else local[rows], picks[rows], matrix, points[rows])
+
+    return all(in_parallel(place, stretches(len(points))))

@@ -1,6 +1,5 @@
 """The lights and meshes that the options of a bake choose, as a render would show them."""
 
-import gc
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from bpy.types import Context, Object, Scene
 
 from ...core.baking.options import BakeOptions
 from ...core.baking.report import BakeReport
+from ...core.collector import collector_paused
 from ...core.errors import InputError
 from ...core.lights import LightDocument
 from ...core.shading import Rig, Surfaces
@@ -54,7 +54,7 @@ def staged(
     if options.selected_only:
         owners = {generated.get(obj, obj) for obj in context.view_layer.objects.selected}
     with (
-        _collector_paused(),
+        collector_paused(),
         _light_set_shown(context, options),
         unmuted(scene),
         as_rendered(context),
@@ -115,14 +115,4 @@ def _light_set_shown(context: Context, options: BakeOptions) -> Iterator[None]:
             collection = light_set_collection(options.light_set)
             set_until_exit(stack, collection, "hide_render", False)
             include_until_exit(stack, collection, context.view_layer.layer_collection)
-        yield
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Reading makes many small objects and no cycles, and the search for those is slow."""
-    with ExitStack() as stack:
-        if gc.isenabled():
-            gc.disable()
-            stack.callback(gc.enable)
         yield

@@ -50,7 +50,7 @@ def edge_vertices(mesh: Mesh) -> Indices:
 
 def face_sizes(mesh: Mesh) -> Indices:
     starts = read(mesh.polygons, "loop_start", dtype=np.int32)
-    return np.diff(starts, append=np.int32(len(mesh.loops)))
+    return np.concatenate((starts[1:], np.int32([len(mesh.loops)]))) - starts
 
 
 def averaged_at_vertices(mesh: Mesh, corner_values: Floats) -> Floats:

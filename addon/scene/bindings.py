@@ -16,11 +16,11 @@ from bpy import props
 from bpy.types import PropertyGroup
 
 from ...core.errors import InputError
+from ...core.float32 import as_typed
 from ...core.lights import ColorIndex, Light
 from ...core.lights.colors import Indexable
 from ...core.lights.fields import Choice, Color, Field, Flag, Number, Text, Vector, Whole
 from ...core.lights.records import Nested, Record
-from .units import as_typed
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)
 Stored = tuple[Any, ...]

@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Object
 from mathutils import Matrix, Vector
+from numpy.typing import ArrayLike, NDArray
 
 from ...core.errors import InputError
 from ...core.lights import BEHAVIOR_CLASSES, LIGHT_CLASSES, Light, Source
@@ -33,13 +34,18 @@ def read_light(obj: Object, unit: float) -> Light:
     light = bindings.read(settings, LIGHT_CLASSES[settings.light_class], unit)
     changes: dict[str, Any] = {}
     if lean := settings.axis_lean:
-        changes["vertical_axis"] = (0.0, math.cos(lean), -math.sin(lean))
+        changes["vertical_axis"] = tuple(leaning_axes(lean).tolist())
     if settings.behaviors:
         changes["behaviors"] = tuple(
             bindings.read(item, BEHAVIOR_CLASSES[item.behavior_class], unit)
             for item in settings.behaviors
         )
     return light.replace_unchecked(changes) if changes else light
+
+
+def leaning_axes(leans: ArrayLike) -> NDArray[np.float64]:
+    """The vertical axis in the object's own frame, for one `axis_lean` or for many."""
+    return np.array([np.zeros_like(leans), np.cos(leans), 0 - np.sin(leans)]).T
 
 
 def write_light(obj: Object, light: Light, unit: float) -> None:

@@ -1,4 +1,4 @@
-"""Reading thousands of lights. Those that differ only in their tints share one model."""
+"""Reading thousands of lights. Those that differ only in tint and aim share one model."""
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
@@ -13,12 +13,12 @@ from ...core.lights import BEHAVIOR_CLASSES, LIGHT_CLASSES, Light, Source
 from ...core.lights.copies import TINTS, Copies
 from ...core.lights.fields import LARGEST
 from . import bindings
-from .carriers import read_light
+from .carriers import leaning_axes, read_light
 
 _COLORS = TINTS[:-1]
 _NO_TINTS = (np.nan,) * (3 * len(_COLORS) + 1)
 
-_get_kind = attrgetter("light_class", "version", "axis_lean", *(f"{c}_table" for c in _COLORS))
+_get_kind = attrgetter("light_class", "version", *(f"{c}_table" for c in _COLORS))
 _get_tints = attrgetter(*TINTS)
 
 
@@ -35,7 +35,7 @@ def read_copies(objects: Sequence[Object], unit: float) -> LocalLights:
     numbers: dict[Hashable, int] = {}
     models: list[Light] = []
     tints: list[float] = []
-    model_of, untinted, attached, strung = [], [], [], []
+    model_of, untinted, leans, attached, strung = [], [], [], [], []
     for index, obj in enumerate(objects):
         settings = obj.drm_light
         get_rest, is_tinted = _way_to_read(*(kind := _get_kind(settings)))
@@ -53,6 +53,7 @@ def read_copies(objects: Sequence[Object], unit: float) -> LocalLights:
         model_of.append(number := numbers.setdefault(looks, len(models)))
         if number == len(models):
             models.append(_read_named(obj, unit))
+        leans.append(settings.axis_lean)
         if settings.attached_to:
             attached.append(index)
         if settings.string_mode != "SINGLE":
@@ -65,12 +66,12 @@ def read_copies(objects: Sequence[Object], unit: float) -> LocalLights:
         _read_named(objects[index], unit)  # says what is wrong
     columns = [*np.split(table[:, :-1], len(_COLORS), axis=1), table[:, -1]]
     copies = Copies(models, model_of, dict(zip(TINTS, columns, strict=True)))
-    return LocalLights(copies, attached, strung)
+    return LocalLights(copies.with_own(vertical_axis=leaning_axes(leans)), attached, strung)
 
 
 @lru_cache(maxsize=1024)
 def _way_to_read(
-    light_class: str, _version: int, _lean: float, *tables: str
+    light_class: str, _version: int, *tables: str
 ) -> tuple[Callable[[Any], bindings.Stored], bool]:
     """What to compare, and whether the tints are the light's own, and so no part of that."""
     record = LIGHT_CLASSES[light_class]

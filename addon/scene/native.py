@@ -5,8 +5,8 @@ from typing import Any
 
 from bpy.types import Object
 
+from ...core.float32 import as_typed
 from ...core.lights import Infinite, Light, Positional, VrmlSpot
-from .units import as_typed
 
 CONVERTIBLE = ("POINT", "SPOT", "SUN")
 

@@ -8,6 +8,7 @@ import bpy
 from bpy.types import Collection, Object, Scene
 
 from ...core.errors import located, unknown
+from ...core.float32 import as_typed
 from ...core.lights import Light, LightDocument
 from ...core.lights.copies import Copies
 from ...core.wording import counted, listed
@@ -16,7 +17,6 @@ from .look_alikes import LocalLights, read_copies
 from .native import from_native, is_convertible, is_native
 from .strings import read_string
 from .survey import Placement, Survey
-from .units import as_typed
 
 
 @dataclass

@@ -10,10 +10,10 @@ from bpy.types import Attribute, Mesh, Object
 from numpy.typing import NDArray
 
 from ...core.errors import InputError
+from ...core.float32 import as_typed
 from ...core.lights import Light, LightString
 from ...core.polylines import spaced_along
 from . import arrays
-from .units import as_typed
 
 _ATTRIBUTES = {
     "directions": "drm_direction",

@@ -32,8 +32,6 @@ class Placement:
     """Which instance of its owner this is, from the outside in. Empty for a real object."""
     is_object: bool = True
     """False for bare geometry, such as the mesh of a curve, which carries no light of its own."""
-    row: int | None = None
-    """Where its survey holds the matrix as an array."""
 
     def materials(self) -> list[Material | None]:
         """The material of each slot of the mesh, with those that the object overrides."""
@@ -69,8 +67,7 @@ class Survey:
         rendered = self.rendered = rendered_objects(context.view_layer)
         if self.parents:
             rendered -= set(filter(_is_template, rendered))
-        instances, row = self.depsgraph.object_instances, -1
-        for row, instance in enumerate(instances):
+        for instance in self.depsgraph.object_instances:
             evaluated, is_instance = instance.object, instance.is_instance
             source = evaluated.original
             owner = instance.parent.original if is_instance else source
@@ -78,27 +75,23 @@ class Survey:
                 kind, matrix = evaluated.type, instance.matrix_world.copy()
                 mesh = evaluated.data if kind == "MESH" and instance.show_self else None
                 placement = Placement(source.name_full, source, owner, matrix, kind, mesh)
-                placement.row = row
                 if is_instance:
                     self._identify(placement, instance)
                 self.placements.append(placement)
-        columns = np.empty((row + 1, 4, 4), np.float32)
-        instances.foreach_get("matrix_world", columns.reshape(-1))
-        self._in_meters = np.ascontiguousarray(columns.transpose(0, 2, 1)[:, :3], np.float64)
-        self._in_meters *= self.unit
+        self._add_hidden_instancers()
         self._link_instances()
 
     def to_meters(self, placement: Placement) -> NDArray[np.float64]:
         """The 3 x 4 matrix from a placement's own coordinates to world meters."""
-        if placement.row is None:
-            return np.array(placement.matrix, np.float64)[:3] * self.unit
-        return self._in_meters[placement.row].copy()
+        return self.all_to_meters([placement])[0]
 
     def all_to_meters(self, placements: Sequence[Placement]) -> NDArray[np.float64]:
-        rows = [placement.row for placement in placements]
-        if None in rows:
-            return np.array([self.to_meters(placement) for placement in placements])
-        return self._in_meters.take(np.array(rows, np.intp), 0)
+        # `object_instances.foreach_get` would be faster, but leaks the list of instances.
+        numbers: list[float] = []
+        for placement in placements:
+            matrix = placement.matrix  # numpy would read it number by number
+            numbers += matrix[0].to_tuple() + matrix[1].to_tuple() + matrix[2].to_tuple()
+        return np.fromiter(numbers, np.float64, len(numbers)).reshape(-1, 3, 4) * self.unit
 
     def name_near(self, placement: Placement, obj: Object) -> str:
         """The name of `obj` as seen from a placement: its copy in the same instance, if any."""
@@ -126,6 +119,14 @@ class Survey:
         if placement.is_object:
             self._in_instance[owner, path[:-1], source] = placement.name
             self._at_path[owner, path, source] = placement.name
+
+    def _add_hidden_instancers(self) -> None:
+        """With Show Instancer off, Blender lists only the instances."""
+        listed = {p.owner for p in self.placements if not p.path} if self.matrices else ()
+        for owner, matrix in self.matrices.items():
+            if owner not in listed:
+                placement = Placement(owner.name_full, owner, owner, matrix, owner.type, None)
+                self.placements.append(placement)
 
     def _link_instances(self) -> None:
         instances = [placement for placement in self.placements if placement.path]

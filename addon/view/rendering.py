@@ -10,6 +10,7 @@ from bpy.types import Context, Object, Scene
 
 from ...core.errors import InputError
 from ...core.files import PathLike
+from ...core.float32 import as_typed
 from ...core.lights import LightDocument
 from ...core.shading import Rig
 from ...core.viewing.camera import Camera
@@ -19,7 +20,7 @@ from ...core.viewing.shots import LAST_FRAME, Shot
 from ..scene.modes import object_mode
 from ..scene.reading import scene_lights
 from ..scene.survey import Survey
-from ..scene.units import as_typed, seconds
+from ..scene.units import seconds
 from ..scene.visibility import as_rendered
 from .properties import view_options
 from .staging import read_stage

@@ -22,8 +22,8 @@ class PerLamp(Field):
         if value is None and self.optional:
             return None
         try:
-            array = np.array(value).astype(np.float64, casting="same_kind", copy=False)
-        except (TypeError, ValueError):
+            array = np.array(value, np.float64)
+        except (TypeError, ValueError, OverflowError):
             raise self.refuse(value) from None
         item_shape = (3,) if isinstance(self.item, Vector) else ()
         if array.shape == (0,):

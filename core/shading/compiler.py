@@ -5,14 +5,15 @@ import logging
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from llvmlite import ir
-from numba.core import cgutils, event
+from llvmlite import binding, ir
+from numba.core import caching, cgutils, codegen, event
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -34,10 +35,12 @@ def cache_folder() -> Path:
     """A writable folder for this version of the kernels.
 
     numba notices neither a change in another file that a kernel calls, nor an import under
-    another package name, so both go into the folder's name.
+    another package name, so both go into the folder's name. So does the processor: two kinds that
+    compile into one shared folder at once could be handed each other's code.
     """
     core = Path(__file__).parents[1]
-    digest = hashlib.sha256(f"{__name__} {numba.__version__}".encode())
+    processor = f"{binding.get_host_cpu_name()} {codegen.get_host_cpu_features()}"
+    digest = hashlib.sha256(f"{__name__} {numba.__version__} {processor}".encode())
     for path in sorted(core.rglob("*.py")):
         source = path.read_bytes()
         if path.parent.name in ("lights", "shading") or b"compiler import" in source:
@@ -69,14 +72,21 @@ def allocating(function: Function) -> Function:
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    # The setting is shared with other extensions, and read only while a function is decorated.
+    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    # The setting is shared with other extensions, and read only while a cache is made.
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
-    try:
-        return cast(Function, numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # no folder can be written, as in a read-only container
-        return cast(Function, numba.njit(nogil=True, **_OPTIONS)(function))
-    finally:
-        numba.config.CACHE_DIR = theirs
+    with suppress(RuntimeError):  # no folder can be written, as in a read-only container
+        dispatcher._cache = _Cache(function)
+    numba.config.CACHE_DIR = theirs
+    return cast(Function, dispatcher)
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """What `cache=True` gives, except that a full disk does not stop the work."""
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -130,8 +140,7 @@ def thread_count() -> int:
 def in_parallel(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
     """`work` on each task. numba's own `parallel=True` can abort when two threads use it."""
     tasks = list(tasks)
-    helpers = min(len(tasks), thread_count()) - 1
-    if helpers < 1:
+    if len(tasks) < 2 or (helpers := min(len(tasks), thread_count()) - 1) < 1:
         return [work(task) for task in tasks]
     # The caller works too, and each thread takes its next task itself: a future for each task
     # would cost a tenth of a typical bake.
@@ -147,6 +156,12 @@ def in_parallel(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[R
         for future in running:
             future.result()
     return [results[index] for index in range(len(tasks))]
+
+
+def stretches(count: int) -> list[slice]:
+    """Rows in shares for `in_parallel`. Touching new memory is slow, and threads share that too."""
+    size = max(WORTH_A_THREAD, count // 16)
+    return [slice(start, start + size) for start in range(0, count, size)]
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .compiler import compiled, inlined, kernel
+from .compiler import allocating, compiled, inlined, kernel
 from .tables import Row, Table
 from .vectorized import larger, smaller
 
@@ -43,7 +43,7 @@ def bounds(points: Points, indices: Indices) -> Box:
     return x0, y0, z0, x1, y1, z1
 
 
-@kernel
+@allocating
 def scattered(count: int, most: int) -> Indices:
     """The numbers below `count`, or `most` of them that fall in line with no grid."""
     picks = np.zeros(min(count, most), np.int32)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -46,11 +46,15 @@ class Surfaces:
     parents: Mapping[str, str] = field(default_factory=dict)
     sorting: Sequence[Future[Any]] = ()
 
+    @cached_property
+    def indices(self) -> Indices:
+        return np.arange(len(self.points), dtype=np.int32)
+
     def sort_while_reading(self, light_count: int) -> None:
         """Let other cores sort the points, if Python is about to spend as long on the lights."""
         count, threads = len(self.points), thread_count() - 1
         if threads and WORTH_A_THREAD < count < light_count * threads * _POINTS_SORTED_PER_LIGHT:
-            shares = parts(np.arange(count, dtype=np.int32), threads)
+            shares = parts(self.indices, threads)
             pool = ThreadPoolExecutor(len(shares))
             self.sorting = [pool.submit(arrange, self.points, share, True) for share in shares]
             pool.shutdown(wait=False)
@@ -142,7 +146,7 @@ class Shading:
         groups = [(scopes.shared(scope), spans) for scope, spans in shared.values()]
         for lights, spans in [*groups, *own.items()]:
             if len(lamps := self._wanted_lamps(lights)):
-                runs = [np.arange(span.start, span.stop, dtype=np.int32) for span in spans]
+                runs = [self.surfaces.indices[span.start : span.stop] for span in spans]
                 yield lamps, np.concatenate(runs) if len(runs) > 1 else runs[0]
 
     def _wanted_lamps(self, lights: Sequence[int]) -> Indices:

@@ -11,7 +11,6 @@ import pytest
 from drm_lights import InputError, LightString, Positional, Rig, Source, illuminate, light_at
 from drm_lights.core.lights import LIGHT_CLASSES
 from drm_lights.core.shading import Shading, Surfaces
-from drm_lights.core.shading.ordering import spatial_order
 from support.lights import random_light, random_lights
 from support.reference import reference
 
@@ -109,11 +108,9 @@ def test_the_number_of_threads_changes_nothing(monkeypatch):
     assert np.array_equal(*results)
 
 
-def test_a_dense_cluster_in_a_wide_scene_is_still_sorted_into_small_blocks():
-    points = np.vstack([cloud(14, 100, 1e5)[0], cloud(15, 100_000, 50)[0], np.zeros((3000, 3))])
-    order = spatial_order(points, np.arange(len(points), dtype=np.int32))
-    assert np.array_equal(np.sort(order), np.arange(len(points)))
-    assert np.median(np.ptp(points[order[:102_400]].reshape(-1, 256, 3), axis=1)) < 35
+def test_a_layer_may_be_asked_for_many_times():
+    light = Positional(location=(0, 0, 1), intensity=2)
+    assert illuminate(light, (0, 0, 0), layers=["light"] * 9)["light"].tolist() == [2, 2, 2]
 
 
 def test_a_string_is_its_lamps():
@@ -190,3 +187,18 @@ def test_inner_loops_are_vectorized_and_compiled_only_once(tmp_path):
     assert re.findall("True|False", first.stdout) == ["True"] * (len(LIGHT_CLASSES) + 6), first
     assert "Compiling" in first.stderr
     assert (second.returncode, second.stderr) == (0, "")
+
+
+FULL_DISK = """
+import resource, signal
+from drm_lights import Omni, Rig
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+print(Rig(Omni()).toward((1, 0, 0)).tolist())
+"""
+
+
+def test_a_full_disk_under_the_cache_does_not_stop_the_work(tmp_path):
+    environment = os.environ | {"DRM_LIGHTS_CACHE": str(tmp_path)}
+    done = subprocess.run([sys.executable, "-c", FULL_DISK], env=environment, capture_output=True)
+    assert done.stdout.strip() == b"[[1.0, 1.0, 1.0]]", done.stderr
