@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from .core.observing import *  # noqa: F403
     from .core.shading import *  # noqa: F403
 
+__version__ = "0.1.0"
+
 # Names load on first use, which keeps numba out of `--help` and out of Blender's start-up.
 _MODULES = {
     ".core.errors": "InputError",

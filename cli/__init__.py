@@ -4,12 +4,17 @@ import argparse
 import io
 import logging
 import os
+import re
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import Any
 
+from .. import __version__
 from ..core.errors import InputError
 from .console import log
+from .stopping import stopped_by
 
 # Each command is a module here with `add_arguments(parser)` and `run(arguments) -> status`.
 # Only the one that is asked for gets imported.
@@ -35,28 +40,45 @@ def main(argv: Sequence[str] | None = None) -> int:
     log.setLevel(logging.INFO)
     log.propagate = False
     try:
-        arguments = _parser(argv[0] if argv else "").parse_args(argv)
-        status: int = arguments.run(arguments)
-        sys.stdout.flush()
+        with stopped_by(signal.SIGINT, signal.SIGTERM):
+            arguments = _parser(argv[0] if argv else "").parse_args(argv)
+            status: int = arguments.run(arguments)
+            sys.stdout.flush()
+        return status
     except SystemExit as stop:  # from argparse; inside Blender it would print a traceback
-        status = int(stop.code or 0)
+        return int(stop.code or 0)
+    except KeyboardInterrupt:
+        return 130
     except InputError as error:
         log.error("error: %s", error)
-        status = 1
-    except BrokenPipeError:  # as in `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 1
-    except KeyboardInterrupt:
-        status = 130
+    except MemoryError:
+        log.error("error: there is not enough memory for this job")
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):  # as in `| head`
+            log.error("error: %s", error)
+        _drop_unwritable_output()
     finally:
         log.removeHandler(handler)
-    return status
+    return 1
+
+
+def _drop_unwritable_output() -> None:
+    """Or else Python would try again as it exits, and print a traceback."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self._negative_number_matcher = re.compile(r"-\.?\d")  # or -1e3 would be an option
 
 
 def _parser(chosen: str) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="drm-lights", description="SEDRIS DRM lights, evaluated and baked."
-    )
+    parser = _Parser(prog="drm-lights", description="SEDRIS DRM lights, evaluated and baked.")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary + ".")

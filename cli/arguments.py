@@ -1,12 +1,13 @@
 """Arguments that several commands share, and arguments for the fields of a record."""
 
 import argparse
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from ..core.errors import InputError
-from ..core.lights.fields import LARGEST, Choice, Field, Flag, Number, Vector
+from ..core.lights.fields import LARGEST, Choice, Field, Flag, Number, Vector, Whole
 from ..core.lights.records import Record
 
 _ANY_NUMBER = Number("", -LARGEST)
@@ -17,10 +18,20 @@ def number(text: str) -> float:
     return float(_checked(_ANY_NUMBER, float)(text))
 
 
-def add_time(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--time", type=number, default=0.0, metavar="T", help="the time in seconds, for behaviors"
-    )
+def count(text: str) -> int:
+    return int(_checked(Whole("", 1), float)(text))
+
+
+POINT: dict[str, Any] = {"type": number, "nargs": 3, "metavar": ("X", "Y", "Z")}
+
+
+@contextmanager
+def as_wrong_usage(arguments: argparse.Namespace) -> Iterator[None]:
+    """An `InputError` in the block is the fault of the arguments, not of a file."""
+    try:
+        yield
+    except InputError as error:
+        arguments.usage_error(str(error))
 
 
 def add_variables(parser: argparse.ArgumentParser) -> None:
@@ -36,11 +47,18 @@ def add_variables(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_output(parser: argparse.ArgumentParser, description: str) -> None:
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help=description)
+def add_unlit(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--in-place", action="store_true", help="allow the output to replace an input"
+        "--unlit", action="store_true", help="in glTF, have viewers show baked colors as they are"
     )
+
+
+def add_output(parser: argparse.ArgumentParser, description: str, in_place: bool = False) -> None:
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help=description)
+    if in_place:
+        parser.add_argument(
+            "--in-place", action="store_true", help="allow the output to replace an input"
+        )
 
 
 def protect_inputs(arguments: argparse.Namespace, output: Path, *inputs: Path | None) -> None:
@@ -85,7 +103,7 @@ def _syntax(field: Field, default: Any) -> dict[str, Any]:
     if isinstance(field, Choice):
         return {"type": str.lower, "choices": [option.lower() for option in field.options]}
     if isinstance(field, Vector):
-        return {"type": number, "nargs": 3, "metavar": ("X", "Y", "Z")}
+        return POINT
     if isinstance(field, Number):
         return {
             "type": _checked(field, float),
@@ -98,7 +116,7 @@ def _checked(field: Field, parse: Callable[[str], Any]) -> Callable[[str], Any]:
     def convert(text: str) -> Any:
         try:
             return field.clean(parse(text))
-        except (InputError, ValueError):
+        except ValueError:
             raise argparse.ArgumentTypeError(str(field.refuse(text))) from None
 
     return convert

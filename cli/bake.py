@@ -4,8 +4,16 @@ import argparse
 from pathlib import Path
 
 from ..core.baking.options import SWITCHES, BakeOptions
-from ..core.errors import InputError
-from .arguments import add_fields, add_output, add_variables, given_fields, number
+from .arguments import (
+    add_fields,
+    add_output,
+    add_unlit,
+    add_variables,
+    as_wrong_usage,
+    count,
+    given_fields,
+    number,
+)
 from .batch import plan
 from .batch.ledger import Ledger
 from .batch.running import Batch
@@ -17,7 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "scenes", type=Path, nargs="+", metavar="SCENE", help="a file, a folder or a pattern"
     )
-    add_output(parser, "the file to write, in the format of its extension, or a folder")
+    add_output(
+        parser, "the file to write, in the format of its extension, or a folder", in_place=True
+    )
     parser.add_argument(
         "--lights", type=Path, metavar="FILE", help="lights to add to each scene's own"
     )
@@ -25,9 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--time", type=number, metavar="T", help="the time to bake, in seconds; frame 1 is time 0"
     )
-    parser.add_argument(
-        "--unlit", action="store_true", help="in glTF, have viewers show baked colors as they are"
-    )
+    add_unlit(parser)
     add_fields(parser, BakeOptions, skip=set(SWITCHES.values()))
 
     batch = parser.add_argument_group("batches")
@@ -41,11 +49,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     batch.add_argument("--report", type=Path, metavar="FILE.json", help="write what was done")
     batch.add_argument("--resume", action="store_true", help="skip outputs that are up to date")
     batch.add_argument(
-        "--timeout", type=_count, metavar="SECONDS", help="fail a file that takes longer"
+        "--timeout", type=count, metavar="SECONDS", help="fail a file that takes longer"
     )
     where = batch.add_mutually_exclusive_group()
     where.add_argument(
-        "-j", "--jobs", type=_count, metavar="N", help="files to bake at once (default: by cores)"
+        "-j", "--jobs", type=count, metavar="N", help="files to bake at once (default: by cores)"
     )
     where.add_argument("--scheduler", metavar="ADDRESS", help="bake on this Dask cluster")
 
@@ -90,11 +98,8 @@ def _options(arguments: argparse.Namespace) -> BakeOptions:
     given = given_fields(arguments, BakeOptions)
     if "frame" in given and arguments.time is not None:
         arguments.usage_error("give either --frame or --time")
-    try:
+    with as_wrong_usage(arguments):
         return BakeOptions(**given, use_eye="eye" in given, use_frame="frame" in given)
-    except InputError as error:
-        arguments.usage_error(str(error))
-        raise
 
 
 def _is_folder(arguments: argparse.Namespace, scenes: int) -> bool:
@@ -113,9 +118,3 @@ def _is_folder(arguments: argparse.Namespace, scenes: int) -> bool:
     if arguments.format and f".{arguments.format}" != suffix:
         refuse(f"--format {arguments.format} contradicts the name {output}")
     return False
-
-
-def _count(text: str) -> int:
-    if not text.isdecimal() or not int(text):
-        raise argparse.ArgumentTypeError(f"must be a whole number from 1, not {text!r}")
-    return int(text)

@@ -11,6 +11,7 @@ from ..core.errors import InputError, located
 from ..core.formats.kinds import kind_of, read_scene
 from ..core.lights import LightDocument
 from .console import warn
+from .stopping import raise_if_stopped
 
 _HOW_TO_GET_IT = (
     "this needs Blender. Either install its Python module, on Python 3.11 or 3.13, with "
@@ -33,7 +34,10 @@ def blender() -> Iterator[None]:
             from .. import register
 
             register()
-        yield
+        try:
+            yield
+        finally:
+            raise_if_stopped()
 
 
 def load_lights(path: Path) -> LightDocument:

@@ -6,21 +6,18 @@ from pathlib import Path
 from ..core.formats.companions import protect
 from ..core.formats.kinds import kind_of, read_scene, write_scene
 from ..core.opened_files import opened_files
-from .arguments import add_output, protect_inputs
+from .arguments import add_output, add_unlit, protect_inputs
 from .blender import blender
-from .console import warn
-from .notes import show_notes
+from .console import show_notes, warn
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("input", type=Path, metavar="IN", help="a light document or a scene")
-    add_output(parser, "the file to write, in the format of its extension")
+    add_output(parser, "the file to write, in the format of its extension", in_place=True)
     parser.add_argument(
         "--airport", default="", metavar="CODE", help="which airport of an apt.dat file to read"
     )
-    parser.add_argument(
-        "--unlit", action="store_true", help="in glTF, have viewers show baked colors as they are"
-    )
+    add_unlit(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:

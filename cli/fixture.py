@@ -3,16 +3,15 @@
 import argparse
 from pathlib import Path
 
-from ..core.errors import InputError
 from ..core.fixtures import FIXTURES
 from ..core.formats.kinds import kind_of, write_scene
 from ..core.lights import LightDocument
 from ..core.observing import write_expectations
 from ..core.scene import Scene
 from ..core.wording import counted
-from .arguments import add_fields, given_fields, number
+from .arguments import POINT, add_fields, add_output, as_wrong_usage, given_fields
 from .blender import blender
-from .notes import show_notes
+from .console import show_notes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,14 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         summary = fixture.summary
         kind = kinds.add_parser(name.replace("_", "-"), help=summary, description=f"{summary}.")
         kind.set_defaults(fixture=fixture, usage_error=kind.error, points=None, expectations=None)
-        kind.add_argument(
-            "-o",
-            "--output",
-            type=Path,
-            required=True,
-            metavar="OUT",
-            help="the file to write, in the format of its extension",
-        )
+        add_output(kind, "the file to write, in the format of its extension")
         if fixture.expect:
             kind.add_argument(
                 "--expectations",
@@ -41,10 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             kind.add_argument(
                 "--point",
                 dest="points",
-                type=number,
-                nargs=3,
                 action="append",
-                metavar=("X", "Y", "Z"),
+                **POINT,
                 help="a point of the line to follow; repeat it (default: 300 m northward)",
             )
 
@@ -56,15 +46,14 @@ def run(arguments: argparse.Namespace) -> int:
         values["lines"] = [arguments.points]
     if arguments.expectations and arguments.expectations.resolve() == output.resolve():
         arguments.usage_error("the lights and the expectations need a file each")
-    try:
+    with as_wrong_usage(arguments):
         lights = LightDocument.of(fixture(**values))
-    except InputError as error:
-        arguments.usage_error(str(error))
+        expected = fixture.expectations(**values) if arguments.expectations else ()
     show_notes(output, _write(lights, output))
     lamps = sum(light.lamp_count for light in lights)
     print(f"Wrote {output}: {counted(len(lights), 'light')}, {counted(lamps, 'lamp')}")
     if arguments.expectations:
-        write_expectations(fixture.expectations(**values), arguments.expectations)
+        write_expectations(expected, arguments.expectations)
         print(f"Wrote {arguments.expectations}")
     return 0
 

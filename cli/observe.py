@@ -9,14 +9,21 @@ from ..core.errors import InputError, located
 from ..core.formats.kinds import kind_of
 from ..core.observing import Viewing, observe, paths, read_expectations, verify
 from ..core.observing.reports import WRITERS, Report, write_report, writer_for
-from .arguments import add_fields, add_variables, given_fields, number, protect_inputs
+from .arguments import (
+    POINT,
+    add_fields,
+    add_variables,
+    as_wrong_usage,
+    given_fields,
+    number,
+    protect_inputs,
+)
 from .blender import blender, load_lights
 from .console import log, warn
 
 if TYPE_CHECKING:
     from ..core.rays import Casters
 
-_POINT: dict[str, Any] = {"type": number, "nargs": 3, "metavar": ("X", "Y", "Z")}
 _SHAPE = {
     "center": "what the eye looks at (default: the middle of the lamps)",
     "heading": "of the approach, clockwise from +Y (default: 0)",
@@ -36,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_variables(parser)
 
     path = parser.add_argument_group("where the eye is").add_mutually_exclusive_group()
-    path.add_argument("--eye", help="at one place", **_POINT)
+    path.add_argument("--eye", help="at one place", **POINT)
     path.add_argument(
         "--glide-path", type=number, metavar="SLOPE", help="descending toward the center"
     )
@@ -48,7 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     shape = parser.add_argument_group("the shape of a glide path, elevations or bearings")
     for name, description in _SHAPE.items():
-        syntax = _POINT if name == "center" else {"type": number, "metavar": "N"}
+        syntax = POINT if name == "center" else {"type": number, "metavar": "N"}
         shape.add_argument(f"--{name}", help=description, **syntax)
 
     viewing: Any = parser.add_argument_group("conditions along that path")
@@ -89,11 +96,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     viewing = given_fields(arguments, Viewing) | {"variables": dict(arguments.variables)}
-    try:
+    with as_wrong_usage(arguments):
         path = _path(arguments)
         _check_usage(arguments, path, viewing)
-    except InputError as error:
-        arguments.usage_error(str(error))
     expectations = read_expectations(arguments.expect) if arguments.expect else ()
     document = load_lights(arguments.file)
     terrain, curve = _scenery(arguments)

@@ -8,7 +8,7 @@ from ..core.errors import InputError, located, unknown
 from ..core.files import write_text
 from ..core.inspection.scope import name_of
 from ..core.wording import listed
-from .arguments import add_output, number, protect_inputs
+from .arguments import add_output, number
 from .blender import load_lights
 
 MOST_PATTERNS = 100
@@ -37,7 +37,6 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.usage_error(f"the output must end in .svg, unlike {arguments.output}")
     if arguments.distance is not None and arguments.distance <= 0:
         arguments.usage_error("--distance must be above 0")
-    protect_inputs(arguments, arguments.output, arguments.lights)
     document = load_lights(arguments.lights)
 
     from ..core.inspection.pattern import sample_pattern
@@ -65,4 +64,5 @@ def run(arguments: argparse.Namespace) -> int:
         for light, names in alike.items()
     ]
     write_text(arguments.output, to_svg(rows))
+    print(f"Wrote {arguments.output}")
     return 0

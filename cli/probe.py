@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 from ..core.baking.options import BakeOptions
 from ..core.errors import located
 from ..core.formats.points import read_points
-from .arguments import add_fields, add_time, add_variables
+from ..core.wording import printable
+from .arguments import add_fields, add_variables, number
 from .blender import load_lights
 from .console import log
 
@@ -41,7 +42,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="POINTS.csv",
         help="columns x,y,z in meters, and optionally nx,ny,nz",
     )
-    add_time(parser)
+    parser.add_argument(
+        "--time", type=number, default=0.0, metavar="T", help="the time in seconds, for behaviors"
+    )
     add_variables(parser)
     parser.add_argument(
         "--within",
@@ -57,6 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="say in words what each light gives at each point, or why it gives nothing",
     )
     add_fields(parser, BakeOptions, skip=BakeOptions.FIELDS.keys() - {"eye", "shininess"})
+    parser.set_defaults(shininess=BakeOptions.DEFAULTS["shininess"])
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -68,10 +72,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     with located(arguments.lights):
         rig = Rig(document, arguments.time, dict(arguments.variables))
-    shininess = (
-        BakeOptions.DEFAULTS["shininess"] if arguments.shininess is None else arguments.shininess
-    )
-    view, within = {"eye": arguments.eye, "shininess": shininess}, arguments.within
+    view, within = {"eye": arguments.eye, "shininess": arguments.shininess}, arguments.within
     colors = illuminate(rig, points, normals, within=within, **view)
     parents = dict(zip(within[1:], within, strict=False))
     shares = explain(
@@ -136,4 +137,5 @@ def _words(totals: NDArray[Any], shares: Iterable[list["Share"]]) -> Iterator[st
     for values, at_point in zip(totals, shares, strict=True):
         yield heading % tuple(values)
         width = max((len(share.name) for share in at_point), default=0)
-        yield from (f"  {s.name:{width}}  {s.in_words()}\n" for s in strongest_first(at_point))
+        for share in strongest_first(at_point):
+            yield printable(f"  {share.name:{width}}  {share.in_words()}") + "\n"

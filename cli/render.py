@@ -3,15 +3,23 @@
 import argparse
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from ..core.errors import InputError, located, unknown
+from ..core.errors import located, unknown
 from ..core.formats.kinds import kind_of
 from ..core.lights import LightDocument
 from ..core.viewing.options import ViewOptions
 from ..core.viewing.shots import DEFAULT_FIELD_OF_VIEW, DEFAULT_FPS, DEFAULT_SIZE, Shot
 from ..core.wording import counted
-from .arguments import add_fields, add_variables, given_fields, number
+from .arguments import (
+    POINT,
+    add_fields,
+    add_output,
+    add_variables,
+    as_wrong_usage,
+    given_fields,
+    number,
+)
 from .blender import blender, load_lights
 from .console import log, warn
 
@@ -21,23 +29,15 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("scene", type=Path, metavar="SCENE", help="a scene or a light document")
-    parser.add_argument(
-        "-o",
-        "--output",
-        type=Path,
-        required=True,
-        metavar="OUT.png",
-        help="the picture to write; a frame's number takes the place of ####",
-    )
+    add_output(parser, "the PNG to write; a frame's number takes the place of ####")
     parser.add_argument("--lights", type=Path, metavar="FILE", help="lights to add to the scene's")
     add_variables(parser)
 
     view = parser.add_argument_group("camera").add_argument
-    place: dict[str, Any] = {"type": number, "nargs": 3, "metavar": ("X", "Y", "Z")}
     view("--camera", metavar="NAME", help="a camera of the scene (default: the active one)")
-    view("--eye", **place, help="look from here, in meters")
-    view("--look-at", **place, help="look toward here (default: the middle of the lights)")
-    view("--fly-to", **place, help="move the eye to here in the course of the frames")
+    view("--eye", **POINT, help="look from here, in meters")
+    view("--look-at", **POINT, help="look toward here (default: the middle of the lights)")
+    view("--fly-to", **POINT, help="move the eye to here in the course of the frames")
     view(
         "--fov",
         type=number,
@@ -79,7 +79,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _shot(arguments: argparse.Namespace) -> Shot:
     if arguments.camera and (arguments.eye or arguments.look_at):
         arguments.usage_error("give either --camera, or --eye and --look-at")
-    try:
+    with as_wrong_usage(arguments):
         shot = Shot(
             eye=arguments.eye,
             look_at=arguments.look_at,
@@ -91,8 +91,6 @@ def _shot(arguments: argparse.Namespace) -> Shot:
             fps=arguments.fps,
         )
         shot.files(arguments.output)
-    except InputError as error:
-        arguments.usage_error(str(error))
     return shot
 
 

@@ -12,14 +12,21 @@ from .errors import InputError, located
 PathLike = str | os.PathLike[str]
 
 MEGABYTE = 1 << 20
+PARTIAL = f".partial-{uuid4().hex[:8]}-"
+"""How the names of this process's unfinished files and folders start."""
 
 
 def read_bytes(path: PathLike, most_megabytes: int) -> bytes:
     limit = most_megabytes * MEGABYTE
     with Path(path).open("rb") as file:
-        # A pipe reports no size, so the read is bounded too.
-        if os.fstat(file.fileno()).st_size > limit or len(data := file.read(limit + 1)) > limit:
-            raise InputError(f"the file is larger than the limit of {most_megabytes} MB")
+        size = os.fstat(file.fileno()).st_size
+        data = file.read(size + 1) if size <= limit else b""
+        # A pipe reports no size. Asking for the whole limit at once would reserve that much memory.
+        while size < len(data) <= limit:
+            size = len(data)
+            data += file.read(min(size, limit + 1 - size))
+    if max(size, len(data)) > limit:
+        raise InputError(f"the file is larger than the limit of {most_megabytes} MB")
     return data
 
 
@@ -39,7 +46,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
             yield Path(path)
             return
         target = Path(path).resolve()
-        temporary = target.with_name(f".partial-{uuid4().hex[:12]}{target.suffix}")
+        temporary = target.with_name(f"{PARTIAL}{uuid4().hex[:8]}{target.suffix}")
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield temporary
@@ -53,6 +60,13 @@ def move_into_place(finished: Path, target: Path) -> None:
     with suppress(OSError):  # there is no target yet, or the disk keeps no permissions
         shutil.copymode(target, finished)
     finished.replace(target)
+
+
+def remove_unfinished(path: Path, partial: str) -> None:
+    """Delete what a process with this `PARTIAL` left beside `path` when it died."""
+    with suppress(OSError):
+        for leftover in path.resolve().parent.glob(f"{partial}*"):
+            shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
 
 
 def write_text(path: PathLike, text: str) -> None:

@@ -19,15 +19,8 @@ class Ledger:
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / NAME
-        self._entries: dict[Path, dict[str, Any]] = {}
+        self._entries = self._read()
         self._is_tidy = False
-        with located(self._path), suppress(FileNotFoundError, NotADirectoryError):
-            for line in self._path.read_bytes().splitlines():
-                # A line that was cut short costs no more than baking its file again.
-                with suppress(ValueError, KeyError, TypeError):
-                    entry = json.loads(line)
-                    if entry["version"] == VERSION and {"source", "settings", "files"} <= {*entry}:
-                        self._entries[Path(entry["output"])] = entry
 
     def sources(self) -> dict[Path, Path]:
         """The source of each output."""
@@ -42,8 +35,8 @@ class Ledger:
         )
 
     def record(self, task: Task, digest: str, files: Stamps) -> None:
-        if not self._is_tidy:  # drops the lines that later ones have replaced
-            write_text(self._path, "".join(map(_line, self._entries.values())))
+        if not self._is_tidy:  # drops replaced lines, and keeps those of a batch beside this one
+            write_text(self._path, "".join(map(_line, self._read().values())))
             self._is_tidy = True
         entry = {
             "version": VERSION,
@@ -54,6 +47,17 @@ class Ledger:
         }
         with located(self._path), self._path.open("a", encoding="utf-8") as file:
             file.write(_line(entry))
+
+    def _read(self) -> dict[Path, dict[str, Any]]:
+        entries = {}
+        with located(self._path), suppress(FileNotFoundError, NotADirectoryError):
+            for line in self._path.read_bytes().splitlines():
+                # A line that was cut short costs no more than baking its file again.
+                with suppress(ValueError, KeyError, TypeError):
+                    entry = json.loads(line)
+                    if entry["version"] == VERSION and {"source", "settings", "files"} <= {*entry}:
+                        entries[Path(entry["output"])] = entry
+        return entries
 
 
 def _line(entry: dict[str, Any]) -> str:

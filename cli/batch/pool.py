@@ -1,6 +1,5 @@
 """Workers that are reused from file to file, and replaced when they crash."""
 
-import os
 import pickle
 import threading
 import time
@@ -8,6 +7,8 @@ from collections.abc import Generator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 
 from ...core.errors import InputError
+from ...core.files import remove_unfinished
+from ...core.threads import thread_count
 from .tasks import Outcome, Settings, Task
 from .worker import Worker, WorkerLostError
 
@@ -33,6 +34,7 @@ class Pool:
             outcome = worker.bake(task, self._timeout)
         except WorkerLostError as error:
             self._discard(worker)
+            remove_unfinished(task.output, worker.partial)
             if worker.files_done and not worker.timed_out:  # an earlier file may be to blame
                 return self.bake(task, fresh=True)
             cause = f"not done after {self._timeout:g} s" if worker.timed_out else error
@@ -77,7 +79,7 @@ def bake_in_pool(
     tasks: Sequence[Task], settings: Settings, jobs: int | None, timeout: float | None
 ) -> Results:
     """The outcomes in the order in which they arrive."""
-    jobs, threads = share_threads(allowed_threads(_cores()), jobs, len(tasks))
+    jobs, threads = share_threads(thread_count(), jobs, len(tasks))
     pool, executor = Pool(pickle.dumps(settings), threads, timeout), ThreadPoolExecutor(jobs)
     try:
         futures = {executor.submit(pool.bake, task): task for task in tasks}
@@ -93,14 +95,3 @@ def share_threads(threads: int, jobs: int | None, files: int) -> tuple[int, int]
     """How many workers to run, and how many threads each may use."""
     jobs = min(jobs or min(threads, MOST_JOBS_BY_DEFAULT), files)
     return jobs, max(1, threads // jobs)
-
-
-def allowed_threads(default: int) -> int:
-    text = os.environ.get("DRM_LIGHTS_THREADS", "").strip() or str(default)
-    if not text.isdecimal() or not int(text):
-        raise InputError(f"DRM_LIGHTS_THREADS must be a whole number from 1, not {text!r}")
-    return int(text)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

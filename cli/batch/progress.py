@@ -11,8 +11,7 @@ from typing import Any
 
 from ...core.files import write_text
 from ...core.wording import counted, listed
-from ..console import log, warn
-from ..notes import show_notes
+from ..console import log, show_notes, warn
 from .tasks import Outcome, Task
 
 REPORT_FORMAT = "drm-lights-report"

@@ -1,8 +1,7 @@
 """A batch from start to end."""
 
-import signal
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,7 +30,7 @@ class Batch:
         progress = Progress(self.tasks, self._up_to_date(), self.into_folder)
         self._report(progress)  # a report that cannot be written should not show only at the end
         try:
-            with _interruptible(), closing(self._bake(progress.pending)) as results:
+            with closing(self._bake(progress.pending)) as results:
                 for task, outcome in results:
                     progress.add(task, outcome)
                     if self.ledger and outcome.status == "baked":
@@ -61,13 +60,3 @@ class Batch:
         if self.report_file:
             lights = {"lights": self.lights_file and str(self.lights_file)}
             progress.write_report(self.report_file, lights | self.settings.to_json())
-
-
-@contextmanager
-def _interruptible() -> Iterator[None]:
-    """Blender takes Ctrl-C for itself, and a farm stops a job with SIGTERM."""
-    with ExitStack() as undo:
-        for number in (signal.SIGINT, signal.SIGTERM):
-            previous = signal.signal(number, signal.default_int_handler)
-            undo.callback(signal.signal, number, previous or signal.SIG_DFL)
-        yield

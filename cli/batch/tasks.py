@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
+from ... import __version__
 from ...core.baking.options import BakeOptions
 from ...core.baking.report import BakeReport
 from ...core.errors import InputError
@@ -49,7 +50,7 @@ class Settings:
     def digest(self) -> str:
         """Differs whenever the settings could give another result."""
         lights = None if self.lights is None else self.lights.to_json()
-        text = json.dumps([self.to_json(), lights, self.embed_lights], sort_keys=True)
+        text = json.dumps([__version__, self.to_json(), lights, self.embed_lights], sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()
 
 

@@ -16,10 +16,12 @@ from pathlib import Path
 from typing import IO, Any
 
 from ...core.errors import InputError
+from ...core.files import PARTIAL
 from ..blender import blender
+from ..stopping import stopped_by
 from .tasks import Outcome, Task, perform
 
-_GREETING = b"drm-lights worker\n"
+_GREETING = b"drm-lights worker "
 _SECONDS_TO_STOP = 5
 
 
@@ -31,6 +33,8 @@ class Worker:
     def __init__(self, threads: int) -> None:
         self.files_done = 0
         self.timed_out = False
+        self.partial = ""
+        """How the names of its unfinished files start."""
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         limits = dict.fromkeys(("DRM_LIGHTS_THREADS", "OPENBLAS_NUM_THREADS"), str(threads))
         self._process = subprocess.Popen(
@@ -46,7 +50,8 @@ class Worker:
     def prepare(self, pickled_settings: bytes) -> None:
         """Wait until Blender is up. If it does not come up, no file could be baked."""
         for line in self._replies:  # Blender's own banner comes first
-            if line.endswith(_GREETING):
+            if _GREETING in line:
+                self.partial = line.partition(_GREETING)[2].strip().decode()
                 break
         try:
             if refusal := self._ask(pickled_settings):
@@ -106,9 +111,8 @@ def serve() -> None:
     requests, replies = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
-        replies.write(_GREETING)
+    with suppress(EOFError, BrokenPipeError, KeyboardInterrupt), stopped_by(signal.SIGTERM):
+        replies.write(b"%s%s\n" % (_GREETING, PARTIAL.encode()))
         replies.flush()
         _answer(requests, replies)
     os._exit(0)  # nothing is left to save, and Blender can hang while it shuts down
@@ -128,6 +132,8 @@ def _answer(requests: IO[bytes], replies: IO[bytes]) -> None:
         task = pickle.load(requests)
         try:
             reply: Outcome | str = perform(task, settings)
+        except MemoryError:
+            reply = "there is not enough memory; fewer --jobs leave more for each file"
         except Exception as error:
             place = traceback.extract_tb(error.__traceback__)[-1]
             reply = f"unexpected {error!r} in {Path(place.filename).name}, line {place.lineno}"

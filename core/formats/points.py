@@ -16,12 +16,15 @@ from ..files import MEGABYTE, PathLike, read_text
 from ..lights.fields import LARGEST
 
 MOST_MEGABYTES = 512
+MOST_LINES = 20_000_000
 
 _POSITION, _NORMAL = ("x", "y", "z"), ("nx", "ny", "nz")
 _SEPARATORS = ";\t|, "
 _MOST_TITLE_LINES = 100
 _METERS = re.compile(r"\s*[(\[]m[)\]]$")
 _SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
+_MAYBE_COMMENT = re.compile(r'\n[ "]*#')
+_SPREADSHEET_ERROR = re.compile(r"#(N/?[ADV]|[^\sa-z]+[!?])")  # #N/A, #DIV/0!, #WERT!
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
@@ -43,6 +46,8 @@ def read_points(path: PathLike) -> PointTable:
     with located(path):
         text = read_text(path, MOST_MEGABYTES).replace("\N{MINUS SIGN}", "-")
         text = text.replace("\r\n", "\n").replace("\r", "\n")
+        if text.count("\n") > MOST_LINES:
+            raise InputError(f"the file is longer than the limit of {MOST_LINES:,} lines")
         layout = _find_layout(text[:MEGABYTE].split("\n")[:_MOST_TITLE_LINES])
         numbers = _at_once(text, layout)
         if numbers is None:
@@ -94,9 +99,11 @@ def _at_once(text: str, layout: _Layout) -> NDArray[np.float64] | None:
     """The numbers of a faultless table with one full row to a line. Others are read by row."""
     separator = layout.separator
     body = "".join(text.split("\n", layout.first_line)[layout.first_line :])
-    no_point = rf'\n(?:[ \t{separator}]*|[ "]*#(?!\d).*)(?=\n)'
-    body = re.sub(no_point, "", f"\n{body}\n").strip("\n")
-    if not body.strip() or ' "' in body or _SUMMARY.search(body, body.rfind("\n") + 1):
+    no_point = rf"\n(?:[ \t{separator}]*|#(?: .*)?)(?=\n)"
+    body = re.sub(no_point, "", f"\n{body}\n").removesuffix("\n")
+    if not body.strip() or ' "' in body or _MAYBE_COMMENT.search(body):
+        return None
+    if _SUMMARY.search(body, body.rfind("\n")):
         return None
     if separator == ";" and "." not in body:
         body = body.replace(",", ".")
@@ -114,7 +121,7 @@ def _at_once(text: str, layout: _Layout) -> NDArray[np.float64] | None:
     except ValueError:
         return None
     numbers = np.column_stack([rows[name] for name in layout.columns])
-    is_whole = len(numbers) == body.count("\n") + 1  # a stray quote swallows rows
+    is_whole = len(numbers) == body.count("\n")  # a stray quote swallows rows
     return numbers if is_whole and np.abs(numbers).max() <= LARGEST else None
 
 
@@ -123,9 +130,7 @@ def _cells(lines: list[str], layout: _Layout) -> tuple[list[str], list[int]]:
     line_numbers, cells = [], []
     indices, width = list(layout.columns.values()), layout.width
     for number, row in _rows(lines, layout.separator, layout.first_line):
-        if not "".join(row).strip() or (
-            row[0].startswith("#") and not _is_named_point(row, indices)
-        ):
+        if not "".join(row).strip() or _is_comment(row, indices):
             continue
         if len(row) != width:
             if "".join(row[width:]).strip():
@@ -144,9 +149,12 @@ def _cells(lines: list[str], layout: _Layout) -> tuple[list[str], list[int]]:
     return cells, line_numbers
 
 
-def _is_named_point(row: list[str], indices: list[int]) -> bool:
-    """Whether a row that looks like a comment is a point with a name such as #12."""
-    return row[0][1:2].isdigit() and 0 not in indices and len(row) > max(indices[:3])
+def _is_comment(row: list[str], indices: list[int]) -> bool:
+    """A name such as #12 starts no comment, and neither does a spreadsheet's #N/A."""
+    if not row[0].startswith("#"):
+        return False
+    is_name = row[0][1:2].isdigit() and 0 not in indices
+    return len(row) <= max(indices[:3]) or not (is_name or _SPREADSHEET_ERROR.fullmatch(row[0]))
 
 
 def _numbers(cells: list[str], line_numbers: list[int], layout: _Layout) -> NDArray[np.float64]:

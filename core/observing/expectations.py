@@ -17,6 +17,7 @@ from .viewing import Viewing
 FORMAT = "drm-expectations"
 VERSION = 1
 MOST_MEGABYTES = 16
+MOST_EXPECTATIONS = 50_000
 
 CLAIMS = ("each", "colors", "counts", "left_to_right", "minimum_intensity")
 _COLOR = Choice("", COLORS)
@@ -60,9 +61,16 @@ class Expectation(Viewing):
             self.__dict__["counts"] = counts
 
 
+class _Expectations(ListOf):
+    def clean(self, value: Any) -> tuple[Any, ...]:
+        if isinstance(value, list | tuple) and len(value) > MOST_EXPECTATIONS:
+            raise InputError(f"{len(value):,} are more than the limit of {MOST_EXPECTATIONS:,}")
+        return super().clean(value)
+
+
 class _File(Record):
     expectations: Annotated[
-        tuple[Expectation, ...], ListOf("", Nested("", Expectation), "expectation")
+        tuple[Expectation, ...], _Expectations("", Nested("", Expectation), "expectation")
     ] = ()
 
     def check(self) -> None:

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..lights import Behavior, Flashing, Light, LightDocument, Lights, Moving, Rotating
+from ..lights import Behavior, Flashing, Light, Lights, Moving, Rotating
 from . import atmosphere
+from .choosing import NamedPoints
 from .paths import Doubles
 from .states import DARK, FAINT, HIDDEN, OFF, States, color_states
-from .viewing import Viewing, chosen_lamps
+from .viewing import Viewing
 
 if TYPE_CHECKING:
     from ..rays import Casters
@@ -39,12 +40,15 @@ class Sightings(NamedTuple):
 class Observer:
     """The lamps that a viewing chooses, numbered from 0, ready to be looked at."""
 
-    def __init__(self, lights: Lights, viewing: Viewing, terrain: "Casters | None" = None) -> None:
+    def __init__(
+        self, lights: Lights | NamedPoints, viewing: Viewing, terrain: "Casters | None" = None
+    ) -> None:
         from ..shading import Rig
 
         self.viewing, self.terrain = viewing, terrain
-        document = LightDocument.of(lights).with_variables(viewing.variables)
-        self._lights, masks = zip(*chosen_lamps(document.resolved(), viewing.only), strict=True)
+        if not isinstance(lights, NamedPoints):
+            lights = NamedPoints(lights, viewing.variables)
+        self._lights, masks = zip(*lights.chosen(viewing.only), strict=True)
         self._rig = Rig([_weighing(light, viewing) for light in self._lights], viewing.time)
         chosen = np.concatenate(masks)
         self.lamps, self._mounts = self._rig.lamps[chosen], self._rig.tables.mounts[chosen]
@@ -130,6 +134,13 @@ class Observer:
         brightest = np.maximum(np.maximum(color[:, 0], color[:, 1]), color[:, 2])
         candela = self._candela[owners] * brightest
         return color, atmosphere.illuminance(candela, distance, self.viewing.visibility or np.inf)
+
+
+def across_the_view(bearings: Doubles, seen: NDArray[np.bool_] | bool = True) -> Doubles:
+    """Each row of bearings, unwrapped around the middle of those seen, so they rise rightward."""
+    directions = np.exp(1j * np.radians(bearings))
+    ahead = np.angle(directions.sum(axis=-1, keepdims=True, where=seen))
+    return np.degrees(ahead + np.angle(directions * np.exp(-1j * ahead)))
 
 
 def _weighing(light: Light, viewing: Viewing) -> Light:

@@ -1,6 +1,7 @@
 """Whether expectations hold."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -10,10 +11,12 @@ from ..errors import located
 from ..lights import LightDocument, Lights
 from ..lights.fields import place_in_list
 from ..wording import listed
+from .changes import PAIRS_AT_ONCE
+from .choosing import NamedPoints
 from .expectations import Expectation
 from .observation import Observation
-from .observer import Observer, Sightings
-from .paths import RESOLUTION
+from .observer import Observer, across_the_view
+from .paths import RESOLUTION, Doubles
 from .states import COLORS, OFF, STATES, tally
 
 if TYPE_CHECKING:
@@ -39,9 +42,11 @@ def verify(
 ) -> list[Verdict]:
     """A verdict on each expectation."""
     document, verdicts = LightDocument.of(lights), []
+    points_under = lru_cache(maxsize=16)(lambda pairs: NamedPoints(document, dict(pairs)))
     for index, expected in enumerate(expectations):
         with located(place_in_list("expectation", index, expected.name)):
-            observation = Observation(Observer(document, expected, terrain), expected.path)
+            points = points_under(tuple(expected.variables.items()))
+            observation = Observation(Observer(points, expected, terrain), expected.path)
         failure = next(_miscounts(expected, observation), "") or next(
             _sampled_failures(expected, observation), ""
         )
@@ -86,29 +91,40 @@ def _sampled_failures(expected: Expectation, observation: Observation) -> Iterat
     """Order and intensity vary without any change of state, so they are tried at each step."""
     if not (expected.left_to_right or expected.minimum_intensity):
         return
-    path, lamps = observation.path, np.arange(len(observation.observer))
-    margin = min(0.5, RESOLUTION / (path.extent or 1))
-    for share in observation.shares:
-        inside = np.clip(share, margin, 1 - margin)  # a path may end on the edge of a sector
-        sightings = observation.sightings(lamps, np.full(len(lamps), inside))
-        if not len(seen := np.flatnonzero(sightings.state < OFF)):
-            continue  # a seam between two sectors
-        where = _where(observation, f"at {path.label(share)}")
-        wanted, order = expected.left_to_right, _left_to_right(sightings, seen)
-        if wanted and len(order) == len(wanted) and order != wanted:
-            yield f"expected {listed(wanted)} from left to right; saw {listed(order)}{where}"
-        dimmest = seen[sightings.intensity[seen].argmin()]
-        if (least := sightings.intensity[dimmest]) < (expected.minimum_intensity or 0) * (1 - 1e-6):
+    shares, step = observation.shares, max(1, PAIRS_AT_ONCE // len(observation.observer))
+    for first in range(0, len(shares), step):
+        yield from _failures_at(expected, observation, shares[first : first + step])
+
+
+def _failures_at(expected: Expectation, observation: Observation, shares: Doubles) -> Iterator[str]:
+    path, count = observation.path, len(observation.observer)
+    margin = min(0.5, RESOLUTION / (path.extent or 1))  # a path may end on the edge of a sector
+    sightings = observation.sightings(
+        np.tile(np.arange(count), len(shares)), np.repeat(shares.clip(margin, 1 - margin), count)
+    )
+    states = sightings.state.reshape(-1, count)
+    seen = states < OFF
+    intensities = np.where(seen, sightings.intensity.reshape(-1, count), np.inf)
+    too_dim = intensities.min(axis=1) < (expected.minimum_intensity or 0) * (1 - 1e-6)
+    out_of_order = np.zeros_like(too_dim)
+    if wanted := expected.left_to_right:
+        places = np.where(seen, across_the_view(sightings.bearing.reshape(-1, count), seen), np.inf)
+        orders = np.take_along_axis(states, places.argsort(kind="stable")[:, : len(wanted)], 1)
+        out_of_order = (orders != list(map(STATES.index, wanted))).any(axis=1)
+        out_of_order &= seen.sum(axis=1) == len(wanted)  # else it is a seam between two sectors
+    for row in np.flatnonzero(out_of_order | too_dim):
+        where, dimmest = (
+            _where(observation, f"at {path.label(shares[row])}"),
+            intensities[row].argmin(),
+        )
+        if wanted and out_of_order[row]:
+            order = listed(STATES[state] for state in orders[row])
+            yield f"expected {listed(wanted)} from left to right; saw {order}{where}"
+        else:
             yield (
                 f"expected an intensity of at least {expected.minimum_intensity:g}; "
-                f"{observation.observer.name(dimmest)} has {least:.4g}{where}"
+                f"{observation.observer.name(dimmest)} has {intensities[row, dimmest]:.4g}{where}"
             )
-
-
-def _left_to_right(sightings: Sightings, seen: NDArray[np.int64]) -> tuple[str, ...]:
-    directions = np.exp(1j * np.radians(sightings.bearing[seen]))
-    to_the_right = np.angle(directions * directions.sum().conjugate())
-    return tuple(STATES[state] for state in sightings.state[seen[to_the_right.argsort()]])
 
 
 def _where(observation: Observation, words: str) -> str:

@@ -94,6 +94,20 @@ def test_a_scheduler_that_dies_ends_the_batch(cluster, tmp_path, monkeypatch):
     assert statuses(report) == ["unfinished"]
 
 
+@needs_pipes
+def test_a_killed_batch_leaves_no_blender_on_the_workers(cluster, scene, tmp_path):
+    address, _, _, workers = cluster
+    save_tile(tmp_path / "tiles/a.blend")
+    os.mkfifo(held := tmp_path / "tiles/b.blend")
+    command = ["bake", held.parent, "-o", tmp_path / "out", "--scheduler", address]
+    with started(*command, "--lights", save_sun(tmp_path / "sun.json")) as batch, held.open("wb"):
+        wait_for((tmp_path / "out/a.blend").exists)
+        assert any(worker.children() for worker in workers.values())
+        batch.kill()
+        held.unlink()
+    wait_for(lambda: not any(worker.children() for worker in workers.values()), seconds=30)
+
+
 def test_a_scheduler_that_does_not_answer_is_named(run, tmp_path):
     with socket.socket() as silent, dask.config.set({"distributed.comm.timeouts.connect": "1s"}):
         silent.bind(("127.0.0.1", 0))

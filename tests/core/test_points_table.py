@@ -47,6 +47,8 @@ def test_a_row_may_leave_out_its_normal(read):
         ("x,y,z\n1,2,3\n\n1,two,3\n", 'line 4, column y: "two" is not a number'),
         ('x,y,z,note\n1,2,3,"open\n4,5,6,lost\n', "line 2: .*quote is not closed"),
         ('x,y,z,note\n1,2,3,"two\nlines"\n4,five,6,\n', "line 4, column y"),
+        ("x,y,z\n1,2,3\n#N/A,2,3\n", 'line 3, column x: "#N/A" is not a number'),
+        ("x;y;z\n#DIV/0!;2;3\n1;2;3\n", "line 2, column x"),
         ("x,y,z\n1,2\n", "line 2, column z"),
         ("x,y,z\n1,5,2,3\n", "line 2: has 4 values for 3 columns"),
         ("x,y,z\n1,2,nan\n", "line 2, column z.*must be a number"),
@@ -72,7 +74,7 @@ def test_reading_at_once_gives_what_reading_by_row_gives(read, monkeypatch):
             return str(error)
 
     odd = ["", " ", "#1", "# old", '"# old"', '"a,b"', ' "a;b"', '"open', "1,5", '"1,234"', "é"]
-    odd += ["nan", "1e99", "Total", '"2"', " 3 ", "1_0", '"two\nlines"']
+    odd += ["#N/A", "#", "nan", "1e99", "Total", '"2"', " 3 ", "1_0", '"two\nlines"']
     rng, tables = random.Random(0), []
     for _ in range(1500):
         header = rng.choice(["x y z", "id x y z", "z note y x"]).split()

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from ...wording import csv_cell
 from ..observation import Observation
 from ..observer import Sightings
 from ..paths import Doubles
 from ..states import COLORS, OFF, STATES
-from .tables import Report, printable
+from .tables import Report
 
 FORMAT = "drm-observation"
 VERSION = 1
@@ -48,13 +49,13 @@ def as_csv(report: Report) -> Iterator[str]:
     if not observation:
         yield "expectation,passed,failure\n"
         for verdict in report.verdicts:
-            yield f"{_cell(verdict.name)},{verdict.passed:d},{_cell(verdict.failure)}\n"
+            yield f"{csv_cell(verdict.name)},{verdict.passed:d},{csv_cell(verdict.failure)}\n"
         return
     yield f"lamp,row,state,visible,{','.join(_NUMBERS)}\n"
     line = f"%s,%s,%s,%d,{','.join(_NUMBERS.values())}\n"
     starts = _rows(observation, observation.spans.start, observation.span_starts)
     for lamp, samples in _samples(observation):
-        name, changes = _cell(observation.observer.name(lamp)), observation.spans_of(lamp)[1:]
+        name, changes = csv_cell(observation.observer.name(lamp)), observation.spans_of(lamp)[1:]
         rows = [("change", starts[row]) for row in changes]
         rows += [("sample", row) for row in _rows(observation, observation.shares, samples)]
         rows.sort(key=lambda row: row[1][0])
@@ -120,9 +121,3 @@ def _lamp(observation: Observation, lamp: int, samples: Sightings) -> dict[str, 
 
 def _positions(observation: Observation, shares: Doubles) -> Any:
     return observation.path.positions(shares).round(5).tolist()
-
-
-def _cell(text: str) -> str:
-    """Quoted, and behind an apostrophe if a spreadsheet would take it for a formula."""
-    guard = "'" * text.lstrip().startswith(("=", "+", "-", "@"))
-    return '"' + guard + printable(text).replace('"', '""') + '"'

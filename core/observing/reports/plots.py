@@ -7,10 +7,11 @@ from html import escape
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...wording import printable
 from ..observation import Observation
+from ..observer import across_the_view
 from ..paths import Bearings, Doubles
 from ..states import OFF, STATES
-from .tables import printable
 
 MOST_LAMPS = 48
 MOST_RINGS = 12
@@ -34,7 +35,7 @@ def text(words: object) -> str:
 
 def _strips(observation: Observation) -> str:
     """A strip for each lamp: its intensity along the path, filled with its color."""
-    path, spans, lamps = observation.path, observation.spans, _spread(observation, MOST_LAMPS)
+    path, lamps = observation.path, _spread(observation, MOST_LAMPS)
     height = _ROW * len(lamps)
     first, last = path.limits
     parts = []
@@ -48,13 +49,9 @@ def _strips(observation: Observation) -> str:
         parts.append(_label(_LEFT - 10, floor - 8, _short(name), "end", "name"))
         parts.append(_label(_LEFT - 10, floor + 5, f"peak {peak:.3g}" if peak else "unseen", "end"))
         for row, shares, levels in curves:
-            state = STATES[spans.state[row]]
             tops = floor - levels / (peak or 1) * (_ROW - 18)
-            outline = _points([*_x(shares), *_x(shares[[-1, 0]])], [*tops, floor + 3, floor + 3])
-            hint = text(f"{name}: {state}, {path.stretch(shares[0], shares[-1])}")
-            parts.append(
-                f'<polygon class="{state}" points="{outline}"><title>{hint}</title></polygon>'
-            )
+            xs, ys = [*_x(shares), *_x(shares[[-1, 0]])], [*tops, floor + 3, floor + 3]
+            parts.append(_span_shape(observation, row, xs, ys))
     caption = f"Color and intensity by {path.MEASURE}, each strip scaled to its own peak"
     return _figure(parts, height + 24, caption + _share_shown(observation, len(lamps)))
 
@@ -88,14 +85,11 @@ def _rose(observation: Observation) -> str:
         name, edge = observation.observer.name(lamp), inner + pitch * place
         parts.append(_label(20, 30 + 18 * place, f"{place + 1}. {_short(name)}", "start"))
         for row in observation.spans_of(lamp):
-            start, end, state = spans.start[row], spans.end[row], STATES[spans.state[row]]
+            start, end = spans.start[row], spans.end[row]
             arc = path.positions(np.linspace(start, end, 2 + int((end - start) * 180)))
             radii = np.repeat([edge, edge + pitch - 2], len(arc))
-            outline = _points(*around(np.concatenate([arc, arc[::-1]]), radii))
-            hint = text(f"{name}: {state}, {path.stretch(start, end)}")
-            parts.append(
-                f'<polygon class="{state}" points="{outline}"><title>{hint}</title></polygon>'
-            )
+            outline = around(np.concatenate([arc, arc[::-1]]), radii)
+            parts.append(_span_shape(observation, row, *outline))
     caption = "Sectors from above, north up, lamp 1 innermost; bearings run toward the light"
     return _figure(parts, 2 * middle, caption + _share_shown(observation, len(lamps)))
 
@@ -104,9 +98,7 @@ def _view(observation: Observation) -> str:
     """Each lamp where the eye finds it."""
     lamps, height = _spread(observation, MOST_DOTS), 220
     seen = observation.sightings(np.array(lamps), np.zeros(len(lamps)))
-    directions = np.exp(1j * np.radians(seen.bearing))
-    ahead = np.angle(directions.sum())
-    across = np.degrees(ahead + np.angle(directions * np.exp(-1j * ahead)))
+    across = across_the_view(seen.bearing)
     (left, right), (bottom, top) = _padded(across), _padded(-seen.elevation)
     parts = [
         _upright(_x((tick - left) / (right - left)), height, f"{round(tick % 360, 6):g}°")
@@ -158,8 +150,12 @@ def _short(name: str) -> str:
     return name if len(name) <= 22 else f"{name[:12]}…{name[-9:]}"
 
 
-def _points(xs: ArrayLike, ys: ArrayLike) -> str:
-    return " ".join(f"{x:.1f},{y:.1f}" for x, y in np.column_stack([xs, ys]))
+def _span_shape(observation: Observation, row: int, xs: ArrayLike, ys: ArrayLike) -> str:
+    lamp, start, end, state = (column[row] for column in observation.spans)
+    name, place = observation.observer.name(lamp), observation.path.stretch(start, end)
+    outline = " ".join(f"{x:.1f},{y:.1f}" for x, y in np.column_stack([xs, ys]))
+    hint = text(f"{name}: {STATES[state]}, {place}")
+    return f'<polygon class="{STATES[state]}" points="{outline}"><title>{hint}</title></polygon>'
 
 
 def _upright(x: Doubles, height: float, words: str) -> str:

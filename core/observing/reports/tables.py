@@ -1,20 +1,17 @@
 """The tables for people, which the terminal, the page and the panel all show."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from ...wording import counted
+from ...wording import counted, printable
 from ..observation import Observation
 from ..states import OFF, STATES, tally
 from ..verdicts import Verdict
 
 MOST_ROWS = 500
-
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 class Report(NamedTuple):
@@ -56,13 +53,10 @@ def stretches(observation: Observation) -> Iterator[Stretch]:
         name, rows = observation.observer.name(lamp), observation.spans_of(lamp)
         tried = np.concatenate([shares, (spans.start[rows] + spans.end[rows]) / 2])
         seen = observation.sightings(np.full(len(tried), lamp), tried)
-        peaks = [
-            seen.intensity.max(
-                initial=0,
-                where=(start <= tried) & (tried <= end) & (seen.state == state),
-            )
-            for _, start, end, state in zip(*(column[rows] for column in spans), strict=True)
-        ]
+        peaks = np.zeros(len(rows))
+        for side in ("left", "right"):  # a sample on an edge may belong to the span on either side
+            within = np.maximum(np.searchsorted(spans.start[rows], tried, side) - 1, 0)
+            np.maximum.at(peaks, within, seen.intensity * (seen.state == spans.state[rows][within]))
         ends = spans.end[rows]
         wraps = path.is_closed and len(rows) > 1 and spans.state[rows[0]] == spans.state[rows[-1]]
         if wraps:
@@ -116,11 +110,6 @@ def as_text(report: Report) -> Iterator[str]:
     if report.verdicts:
         blocks.append([*map(str, report.verdicts), report.score()])
     yield "\n\n".join("\n".join(map(printable, block)) for block in blocks) + "\n"
-
-
-def printable(text: str) -> str:
-    """So that a name can neither break a line nor steer a terminal."""
-    return _UNPRINTABLE.sub("\ufffd", text)
 
 
 def _aligned(table: Table) -> list[str]:
