@@ -15,6 +15,7 @@ import scenes
 from timing import machine, seconds
 
 from drm_lights.addon.scene import arrays, bindings
+from drm_lights.core.lights import LIGHT_CLASSES
 
 
 def start_afresh() -> None:
@@ -31,6 +32,16 @@ def copy_only(mesh: bpy.types.Mesh) -> None:
     layer = mesh.attributes.new("floor", "FLOAT_COLOR", "POINT")
     layer.data.foreach_set("color", np.ones(4 * len(mesh.vertices), np.float32))
     mesh.attributes.remove(layer)
+
+
+def blenders_share(mesh: bpy.types.Mesh) -> None:
+    """Also what no operator can avoid: asking for each setting, and the update that follows."""
+    for obj in bpy.data.collections["Lights"].objects:
+        settings = obj.drm_light
+        bindings.raw_values(LIGHT_CLASSES[settings.light_class])(settings)
+    copy_only(mesh)
+    mesh.update_tag()
+    bpy.context.view_layer.update()
 
 
 def node_loop_seconds(stage: scenes.Stage, baked: np.ndarray, selective: bool) -> float:
@@ -60,6 +71,9 @@ def compare(stage: scenes.Stage) -> tuple[dict[str, float], float]:
         "DRM Lights": first,
         "DRM Lights, baking again": again,
         "Floor: read positions and normals, write colors": seconds(lambda: copy_only(mesh)),
+        "The same, with the lights read and the scene updated": seconds(
+            lambda: blenders_share(mesh)
+        ),
         "Geometry Nodes loop": node_loop_seconds(stage, baked, selective=False),
         "The same, selecting by range": node_loop_seconds(stage, baked, selective=True),
     }

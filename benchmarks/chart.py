@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from html import escape
 
-_LEFT, _DECADE, _ROW = 310, 95, 24
+_LEFT, _DECADE, _ROW = 330, 90, 24
 _SHORTEST = 1e-3
 
 

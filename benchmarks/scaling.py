@@ -33,6 +33,13 @@ def corners(scale: int) -> None:
     town(scale).terrain.data.shade_flat()
 
 
+def unlike_lamps(scale: int) -> None:
+    """No two lights can be read as copies of one model."""
+    town(scale)
+    for number, obj in enumerate(bpy.data.collections["Lights"].objects):
+        obj.drm_light.radius += number / 1000
+
+
 def mixed_classes(scale: int) -> None:
     town(scale)
     for number, obj in enumerate(bpy.data.collections["Lights"].objects):
@@ -96,6 +103,7 @@ CASES: dict[str, Callable[[int], object]] = {
     "Town: 0.1M vertices, 200 spots": town,
     "The same, vertices shuffled": shuffled,
     "The same, on corners": corners,
+    "The same, each spot of its own radius": unlike_lamps,
     "The same, classes mixed": mixed_classes,
     "1,000 objects": objects,
     "500 collection instances": instances,

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import field
-from functools import cache, partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -70,14 +69,16 @@ class LightDocument(Record):
 
     def resolve(self, lights: Copies) -> Copies:
         """`resolved` for other lights that refer to this document's tables and variables."""
-        switch = cache(partial(is_on, variables=self.variables))
+        is_met: dict[str, bool] = {}
         models = []
         try:
             for model in lights.models:
                 changes = self._looked_up_colors(model)
                 if model.control:
-                    with located("control"):
-                        changes |= {"active_light_value": switch(model.control), "control": ""}
+                    if model.control not in is_met:
+                        with located("control"):
+                            is_met[model.control] = is_on(model.control, self.variables)
+                    changes |= {"active_light_value": is_met[model.control], "control": ""}
                 models.append(model.replace_unchecked(changes) if changes else model)
         except InputError as error:
             index = lights.model_of.tolist().index(len(models))

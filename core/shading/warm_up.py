@@ -4,7 +4,7 @@ import numpy as np
 
 from ..lights import Flashing, Positional
 from . import placing
-from .illumination import light_at
+from .queries import light_at
 from .rig import Rig
 
 
