@@ -72,9 +72,9 @@ def unmute(obj: Object) -> None:
         obj.modifiers.remove(modifier)
 
 
-def unmute_until_exit(stack: ExitStack, scene: Scene) -> None:
-    for obj in _hidden_templates():
-        set_until_exit(stack, obj, "hide_render", False)
+def unmute_until_exit(stack: ExitStack, scene: Scene) -> set[Object]:
+    """Returns the objects that were `switched`."""
+    switched = set()
     for obj in scene.objects:
         if obj.instance_collection and obj.drm_bake.muted_instancer:
             set_until_exit(stack, obj, "instance_type", "COLLECTION")
@@ -82,8 +82,14 @@ def unmute_until_exit(stack: ExitStack, scene: Scene) -> None:
             for modifier in last_modifier.find(obj):
                 set_until_exit(stack, modifier, "show_viewport", False)
                 set_until_exit(stack, modifier, "show_render", False)
-            for switch in _switched(obj) if obj.drm_bake.switched else ():
-                set_until_exit(stack, *switch)
+            if obj.drm_bake.switched:
+                switched.add(obj)
+                for switch in _switched(obj):
+                    set_until_exit(stack, *switch)
+    for obj in _hidden_templates():
+        if obj.parent in switched or not _has_muted_parent(obj):
+            set_until_exit(stack, obj, "hide_render", False)
+    return switched
 
 
 def particle_instancers(obj: Object) -> list[Modifier]:
@@ -100,7 +106,7 @@ def hide_templates(owners: Collection[Object]) -> None:
     owners. Those whose owner is no longer muted show again.
     """
     for obj in _hidden_templates():
-        if not (obj.parent and obj.parent.drm_bake.switched):
+        if not _has_muted_parent(obj):
             obj.drm_bake.hidden_template = obj.hide_render = False
     for obj in bpy.data.objects if owners else ():
         if obj.parent in owners and not (obj.hide_render or obj.drm_bake.stands_in_for):
@@ -111,6 +117,10 @@ def _hidden_templates() -> list[Object]:
     hidden = arrays.read(bpy.data.objects, "hide_render", dtype=np.bool_)
     objects = compress(bpy.data.objects, hidden.tolist()) if hidden.any() else ()
     return [obj for obj in objects if obj.drm_bake.hidden_template]
+
+
+def _has_muted_parent(obj: Object) -> bool:
+    return bool(obj.parent and obj.parent.drm_bake.switched)
 
 
 def _switches(obj: Object) -> dict[str, _Switch]:

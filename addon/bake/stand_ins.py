@@ -15,7 +15,7 @@ from bpy.types import Object, Scene
 from mathutils import Matrix
 
 from ..scene import arrays
-from .muting import COPIES_CHILDREN, copies_children, is_muted, unmute_until_exit
+from .muting import copies_children, is_muted, unmute_until_exit
 
 ANCHOR = "origin"
 """The label of the empty that stand-ins hang from where their owner `needs_anchor`."""
@@ -58,11 +58,11 @@ def release_the_rest(scene: Scene, generated: Mapping[Object, Object]) -> None:
 def unmuted(scene: Scene) -> Iterator[None]:
     """Let the user's objects give their own geometry and instances for a while."""
     with ExitStack() as stack:
-        unmute_until_exit(stack, scene)
-        for obj in [obj for obj in scene.objects if obj.parent]:
-            if obj.parent.instance_type in COPIES_CHILDREN and obj.drm_bake.stands_in_for == ANCHOR:
+        instancers = set(filter(copies_children, unmute_until_exit(stack, scene)))
+        for obj in scene.objects if instancers else ():
+            if obj.parent in instancers and obj.drm_bake.stands_in_for == ANCHOR:
                 stack.callback(hang, obj, obj.parent, Matrix())
-                obj.parent = None
+                obj.parent = None  # or every stand-in would be copied to every vertex
         yield
 
 
