@@ -13,7 +13,7 @@ from bmesh.types import BMEdge, BMFace, BMVert
 from bmesh.utils import edge_split, face_split
 from bpy.types import Mesh
 
-from ...core.baking.interpolation import Facets
+from ...core.baking.interpolation import Facets, normalized
 from ...core.shading.culling import Points
 from ..scene import arrays
 from ..scene.arrays import Floats, Indices
@@ -105,8 +105,7 @@ class Bisection:
         """Write the result to `mesh`, shaded as smoothly as it was."""
         mesh = self.mesh
         self._bmesh.to_mesh(mesh)
-        wanted = arrays.attribute(mesh, _OWN_NORMAL, "vector", 3)
-        wanted /= np.maximum(np.linalg.norm(wanted, axis=1, keepdims=True), 1e-30)
+        wanted = normalized(arrays.attribute(mesh, _OWN_NORMAL, "vector", 3))
         for name in (_PLACE, _LIT_NORMAL, _OWN_NORMAL):
             mesh.attributes.remove(mesh.attributes[name])
         # New vertices lie on flat triangles, whose edges would now show on a smooth surface.

@@ -20,7 +20,8 @@ def is_baked(mesh: Mesh, name: str) -> bool:
     """The default names count even after a join, or a trip through another format."""
     if _is_reserved(name):
         return True
-    record, layer = mesh.drm_bake.layers.get(name), mesh.color_attributes.get(name)
+    record = mesh.drm_bake.layers.get(name)
+    layer: Attribute | None = mesh.color_attributes.get(name)
     if record is None or layer is None:
         return False
     # Edit Mode shows no values.

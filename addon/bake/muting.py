@@ -135,7 +135,7 @@ def _switches(obj: Object) -> dict[str, _Switch]:
 
 
 def _before(obj: Object) -> dict[str, Any]:
-    return json.loads(obj.drm_bake.switched or "{}")  # type: ignore[no-any-return]
+    return json.loads(obj.drm_bake.switched or "{}")
 
 
 def _switched(obj: Object) -> list[tuple[Any, str, Any]]:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
-import bpy
 import numpy as np
 from bpy.types import Context, Mesh, Object
 
@@ -22,6 +21,7 @@ from ..scene.carriers import carries_light
 from ..scene.modes import object_mode
 from . import layers
 from .bisection import Bisection
+from .clearing import remove_blocks
 from .lighting import scene_shadows
 from .stage import at_frame, staged, triangle_values
 from .targets import Home, Target, is_foreign
@@ -36,13 +36,6 @@ def refine_steps(context: Context, options: BakeOptions, report: BakeReport) -> 
     """Refine the meshes that a bake would light. Closing early leaves the scene as it was."""
     with object_mode(context), at_frame(context.scene, options), ExitStack() as outcome:
         yield from Refining(context, options, LightDocument(), report).steps(outcome)
-
-
-def refine(context: Context, options: BakeOptions) -> BakeReport:
-    report = BakeReport()
-    for _ in refine_steps(context, options, report):
-        pass
-    return report
 
 
 class _Part:
@@ -201,7 +194,7 @@ class Refining:
                 name, old.name = old.name, f".{old.session_uid}"
                 new.name, new.use_fake_user = name, old.use_fake_user
                 unused.add(old)
-        bpy.data.batch_remove(unused)
+        remove_blocks(unused)
 
 
 def _is_editable(target: Target) -> bool:

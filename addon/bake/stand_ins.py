@@ -1,6 +1,6 @@
-"""Real objects in place of instances, curves and text, which cannot hold colors of their own.
+"""Real objects in place of instances, curves and the like, which cannot hold colors of their own.
 
-The user's object stays, muted, as the parent of what replaces it.
+The user's object stays, muted, as the parent of what replaces it. This module tells them apart.
 """
 
 from collections import defaultdict

@@ -77,7 +77,7 @@ class Storing:
         return collections_of_each()
 
     @cached_property
-    def _mesh_users(self) -> Counter[Mesh]:
+    def _mesh_users(self) -> Counter[Any]:
         return Counter(obj.data for obj in bpy.data.objects if obj.type == "MESH")
 
     def _is_shared(self, mesh: Mesh) -> bool:

@@ -31,7 +31,7 @@ class Home(Enum):
     OWN_MESH = auto()
     LAST_MODIFIER = auto()
     STAND_IN = auto()
-    """A generated object, for an instance or for the mesh of a curve or text."""
+    """A generated object, for an instance or for the mesh of a curve, text or metaball."""
 
 
 @dataclass(slots=True, eq=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,8 +57,7 @@ class Gauge:
 
     def measure(self, parts: Sequence[Facets]) -> list[Misfit]:
         corners = np.concatenate([part.corners for part in parts])
-        normals = np.concatenate([part.normals for part in parts])
-        normals /= np.maximum(np.linalg.norm(normals, axis=-1, keepdims=True), 1e-30)
+        normals = normalized(np.concatenate([part.normals for part in parts]))
         owners, weights = lay_probes(self.rig, self.lamps, corners)
         firsts = np.searchsorted(owners, np.arange(len(corners) + 1))
 
@@ -75,7 +74,7 @@ class Gauge:
         shading = Shading(self.rig, probes, [self.layer], gain=self.gain)
         if (shadows := self.shadows) is not None:
             inward = corners.mean(axis=1).take(owners, 0) - probes.points
-            nudges = (_normalized(probes.normals) + _normalized(inward)).astype(np.float32)
+            nudges = (normalized(probes.normals) + normalized(inward)).astype(np.float32)
             shading.visibility = lambda points, lamps: (
                 np.float32(1) - shadows.hide(lamps, probes.points[points], nudges[points])
             )
@@ -90,9 +89,10 @@ class Gauge:
         return list(map(Misfit, *by_part))
 
 
-def _mixed(values: NDArray[np.floating], owners: NDArray[np.intp], weights: Floats) -> NDArray:  # type: ignore[type-arg]
+def _mixed(values: NDArray[Any], owners: NDArray[np.intp], weights: Floats) -> NDArray[Any]:
     return np.asarray(np.einsum("pc,pci->pi", weights, values.take(owners, 0), order="C"))
 
 
-def _normalized(vectors: NDArray[np.floating]) -> NDArray[np.floating]:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9))
+def normalized(vectors: NDArray[Any]) -> NDArray[Any]:
+    """Zero stays zero."""
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9))

@@ -61,9 +61,8 @@ class Lookouts:
             shares[again] = ~is_blocked(again, starts, nudges)
         if len(again := rays[self._state[dark] == _UNDER_POST]):
             for starts in self._rings(points[again]):
-                shares[again] += ~is_blocked(again, starts, self.normals[points[again]]) / len(
-                    _RING
-                )
+                is_open = ~is_blocked(again, starts, self.normals[points[again]])
+                shares[again] += is_open / len(_RING)
         return shares
 
     def _examine(self, casters: Casters, points: Indices) -> None:
@@ -114,9 +113,9 @@ class Lookouts:
 
     def _rings(self, points: Indices, spokes: slice = slice(None)) -> Points:
         """Places around each point, a little above its surface."""
-        axes = tangent_frames(self.normals[points])
+        offsets = np.einsum("sa,api->spi", _RING[spokes], tangent_frames(self.normals[points]))
         radii = _RING_RADIUS * self._shortest_edge[points, None]
-        return np.asarray(self.points[points] + np.tensordot(_RING[spokes], axes, 1) * radii)
+        return np.asarray(self.points[points] + offsets * radii)
 
 
 def _uphill(normals: Floats) -> Floats:

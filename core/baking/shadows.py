@@ -77,8 +77,7 @@ class Shadows:
         if self._housings is not None:
             steps = ends - starts
             lengths = np.sqrt(np.einsum("ij,ij->i", steps, steps))
-            steps *= (np.maximum(lengths - housing_reaches, 0) / np.maximum(lengths, 1e-30))[
-                :, None
-            ]
+            shares = np.maximum(lengths - housing_reaches, 0) / np.maximum(lengths, 1e-30)
+            steps *= shares[:, None]
             blocked |= self._housings.blocked(starts, starts + steps, nudges)
         return blocked

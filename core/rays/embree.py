@@ -71,7 +71,8 @@ class Scene:
         library.rtcSetSceneFlags(scene, _ROBUST)
         library.rtcCommitScene(scene)
         _check(device)
-        self.handle: tuple[int, int] = ctypes.cast(library.rtcIntersect1, c_void_p).value, scene
+        self.handle: Any = ctypes.cast(library.rtcIntersect1, c_void_p).value, scene
+        """The addresses of the function that traces, and of the scene."""
 
 
 @inlined

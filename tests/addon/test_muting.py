@@ -7,10 +7,19 @@ import pytest
 from drm_lights import Infinite
 from drm_lights.addon.bake import freshness
 from drm_lights.addon.bake.pipeline import bake
+from drm_lights.addon.exchange.files import open_scene, save_scene
 from drm_lights.addon.scene.visibility import as_rendered
 from drm_lights.core.baking.options import BakeOptions
 from support.copies import LAMP, assert_lit_as_it_stands, inventory, lamp_places, lamp_post
-from support.scenes import add_box, add_collection, add_grid, add_light, add_object, colors
+from support.scenes import (
+    add_box,
+    add_collection,
+    add_grid,
+    add_light,
+    add_object,
+    colors,
+    displayed,
+)
 
 pytestmark = pytest.mark.usefixtures("scene")
 
@@ -57,7 +66,7 @@ def still_particles():
     add_particles(physics_type="NO", frame_end=1)
 
 
-KINDS = [surface, metaballs, vertices, hair, still_particles]
+KINDS = [surface, metaballs, vertices, faces, hair, still_particles]
 
 
 def silhouette(folder):
@@ -105,6 +114,17 @@ def test_they_cast_shadows(build):
     for _ in range(2):
         bpy.ops.drm_lights.bake(shadows=True)
         assert 0 < (colors(ground)[:, 0] < 50).mean() < 0.9
+
+
+@pytest.mark.parametrize("build", KINDS)
+def test_their_colors_reach_a_file(build, tmp_path):
+    build(), add_light(LAMP)
+    bpy.ops.drm_lights.bake()
+    with as_rendered(bpy.context):
+        shown = displayed()[2]
+    save_scene(tmp_path / "a.glb")
+    open_scene(tmp_path / "a.glb")
+    assert displayed()[2].max() == pytest.approx(shown.max(), abs=1e-3)
 
 
 def test_a_template_that_the_user_hid_stays_hidden():

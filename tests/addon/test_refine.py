@@ -6,15 +6,22 @@ from mathutils.interpolate import poly_3d_calc
 
 from drm_lights import Infinite, Lobe, Omni, Positional, Spot, VrmlSpot, light_at
 from drm_lights.addon.bake.pipeline import Bake, bake
-from drm_lights.addon.bake.refining import refine
+from drm_lights.addon.bake.refining import refine_steps
 from drm_lights.addon.scene import arrays
 from drm_lights.core.baking.options import BakeOptions
+from drm_lights.core.baking.report import BakeReport
 from support.scenes import add_box, add_grid, add_light, add_mesh, add_object, colors
 
 pytestmark = pytest.mark.usefixtures("scene")
 
 SPOT = Spot(location=(3, 1, 10), lobe=Lobe(horizontal_width=60, vertical_width=60))
 SOFT_SPOT = VrmlSpot(location=(3, 1, 10), beam_width=10, cut_off_angle=30)
+
+
+def refine(**options):
+    report = BakeReport()
+    list(refine_steps(bpy.context, BakeOptions(**options), report))
+    return report
 
 
 def warnings(**options):
@@ -144,7 +151,7 @@ def test_faces_far_from_the_light_stay_as_they_are():
 def test_the_budget_holds_for_all_meshes_together_and_leaves_no_crack(budget):
     grids = [add_grid(size=40, location=(0, 0, -z)) for z in (0, 1)]
     add_light(SPOT)
-    report = refine(bpy.context, BakeOptions(refine_budget=budget))
+    report = refine(refine_budget=budget)
     assert sum(len(grid.data.vertices) for grid in grids) == 8 + budget
     assert "budget" in report.warnings[0]
     for grid in grids:
@@ -256,7 +263,7 @@ def test_only_the_linked_duplicate_under_the_light_changes():
     lit = add_grid(size=40)
     far = add_object("Far", lit.data, location=(500, 0, 0))
     add_light(SPOT)
-    assert refine(bpy.context, BakeOptions()).made_single_user == ["Ground"]
+    assert refine().made_single_user == ["Ground"]
     assert len(far.data.vertices) == 4 < len(lit.data.vertices)
 
 
@@ -264,7 +271,7 @@ def test_a_mesh_that_modifiers_reshape_is_named_and_left_alone():
     ground = add_grid(size=40)
     ground.modifiers.new("Smooth", "SUBSURF")
     add_light(SPOT)
-    (warning,) = refine(bpy.context, BakeOptions()).warnings
+    (warning,) = refine().warnings
     assert warning.startswith("Did not refine Ground")
     assert len(ground.data.vertices) == 4
 
@@ -350,3 +357,10 @@ def test_the_command_refines_and_casts_shadows(run, tmp_path):
     bpy.ops.wm.open_mainfile(filepath=str(baked))
     shown = shown_at(bpy.data.objects["Ground"], [(3, 1, 0), (6, 1, 0)])
     assert shown == pytest.approx([0, 10 / 109**0.5], abs=0.02)
+
+
+def test_a_bake_under_a_custom_name_stays_one_when_it_is_refined():
+    add_box(size=(40, 40, 1)), add_light(Infinite())
+    bpy.ops.drm_lights.bake(attribute="Col")
+    add_light(SPOT)
+    assert bake(bpy.context, BakeOptions(attribute="Col", refine=True, refine_budget=50)).generated

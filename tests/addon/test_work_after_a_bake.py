@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from drm_lights import Infinite
-from drm_lights.addon.bake.pipeline import bake
+from drm_lights.addon.bake.pipeline import Bake, bake
 from drm_lights.core.baking.options import BakeOptions
 from support.copies import (
     LAMP,
@@ -286,6 +286,50 @@ def test_a_bake_that_comes_back_from_gltf_with_its_custom_properties_is_kept(pos
     bpy.ops.drm_lights.bake()
     assert lamp_places() == lamps and len(lamps) == 2
     np.testing.assert_allclose(displayed_shape(), shape, atol=1e-5)
+
+
+EDITS = {
+    "moved": lambda pole, light: setattr(pole, "location", (0, 0, 1)),
+    "scaled": lambda pole, light: setattr(pole, "delta_scale", (2, 2, 2)),
+    "reshaped": lambda pole, light: setattr(pole.data.vertices[0], "co", (0, 0, 9)),
+    "given a modifier": lambda pole, light: pole.modifiers.new("Array", "ARRAY"),
+    "given another mesh": lambda pole, light: setattr(pole, "data", bpy.data.meshes["Ground"]),
+    "its light dimmed": lambda pole, light: setattr(light.drm_light, "intensity", 0.5),
+    "its light moved": lambda pole, light: setattr(light, "location", (0, 0, 1)),
+}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_a_stand_in_that_was_changed_follows_its_source_again(post, edit):
+    before, shape, lamps = names(), displayed_shape(), lamp_places()
+    EDITS[edit](bpy.data.objects["Copy/Pole"], bpy.data.objects["Copy/Positional.001/Light"])
+    bpy.ops.drm_lights.bake()
+    assert (names(), lamp_places()) == (before, lamps)
+    np.testing.assert_allclose(displayed_shape(), shape, atol=1e-5)
+    assert_lit_as_it_stands()
+
+
+def test_stand_ins_follow_their_owner_to_another_collection(post):
+    bpy.context.scene.collection.objects.unlink(post)
+    (street := add_collection("Street")).objects.link(post)
+    bpy.ops.drm_lights.bake()
+    assert set(street.objects) == {post, *post.children_recursive}
+    assert sorted(bpy.context.scene.collection.objects.keys()) == ["Ground", "Positional"]
+
+
+def test_a_light_stays_scoped_to_a_stand_in_that_is_replaced(post):
+    bpy.data.objects["Copy/Pole"].location.z = 1
+    bpy.ops.drm_lights.bake()
+    (aggregate,) = bpy.data.objects["Copy/Positional.001/Light"].drm_light.attached_to
+    assert aggregate.object == bpy.data.objects["Copy/Pole"]
+
+
+def test_a_bake_that_is_canceled_leaves_no_mesh_behind(post):
+    post.instance_collection.objects["Pole"].data.vertices[0].co.z = -9
+    before, steps = inventory(), Bake(bpy.context, BakeOptions()).steps()
+    next(steps)
+    steps.close()
+    assert inventory() == before
 
 
 def paint(mesh, name, background):
