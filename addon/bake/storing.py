@@ -17,7 +17,6 @@ from ..scene.survey import Placement, Survey
 from ..scene.visibility import collections_of_each
 from . import clearing, last_modifier, layers, muting
 from .generating import Generator
-from .lasting import prepare_meshes as prepare_meshes
 from .stand_ins import release_the_rest
 from .targets import Home, Target, is_foreign, labeled
 
