@@ -1,8 +1,16 @@
-"""How many threads may compute."""
+"""Sharing work among threads."""
 
 import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 from .errors import InputError
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+WORTH_A_THREAD = 100_000  # points
 
 
 def thread_count(default: int | None = None) -> int:
@@ -12,6 +20,33 @@ def thread_count(default: int | None = None) -> int:
     if not text.isdecimal() or not int(text):
         raise InputError(f"DRM_LIGHTS_THREADS must be a whole number from 1, not {text!r}")
     return int(text)
+
+
+def in_parallel(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
+    """`work` on each task. numba's own `parallel=True` can abort when two threads use it."""
+    tasks = list(tasks)
+    if len(tasks) < 2 or (helpers := min(len(tasks), thread_count()) - 1) < 1:
+        return [work(task) for task in tasks]
+    # The caller works too, and each thread takes its next task itself: a future for each task
+    # would cost a tenth of a typical bake.
+    waiting, results = enumerate(tasks), {}
+
+    def drain() -> None:
+        for index, task in waiting:
+            results[index] = work(task)
+
+    with ThreadPoolExecutor(helpers) as pool:
+        running = [pool.submit(drain) for _ in range(helpers)]
+        drain()
+        for future in running:
+            future.result()
+    return [results[index] for index in range(len(tasks))]
+
+
+def stretches(count: int) -> list[slice]:
+    """Rows in shares for `in_parallel`. Touching new memory is slow, and threads share that too."""
+    size = max(WORTH_A_THREAD, count // 16)
+    return [slice(start, start + size) for start in range(0, count, size)]
 
 
 def _cores() -> int:

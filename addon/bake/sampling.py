@@ -7,7 +7,6 @@ import numpy as np
 from ...core.baking.options import BakeOptions
 from ...core.errors import InputError
 from ...core.shading import Surfaces
-from ...core.shading.compiler import in_parallel, stretches
 from ...core.shading.culling import Points
 from ...core.shading.digests import shape_digest
 from ...core.shading.placing import (
@@ -16,6 +15,7 @@ from ...core.shading.placing import (
     place_normals,
     place_points,
 )
+from ...core.threads import in_parallel, stretches
 from ..scene import arrays
 from ..scene.arrays import Floats
 from ..scene.survey import Placement, Survey

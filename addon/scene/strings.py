@@ -68,6 +68,8 @@ def _as_mesh(evaluated: Object) -> Iterator[Mesh]:
 def _at_vertices(mesh: Mesh, linear: NDArray[np.float64], along_normals: bool) -> dict[str, Any]:
     values = {"offsets": arrays.positions(mesh) @ linear.T}
     if along_normals:
+        if np.linalg.det(linear) == 0:
+            raise InputError("its scale is zero along an axis, so its normals point nowhere")
         values["directions"] = arrays.read(mesh.vertex_normals, "vector", 3) @ np.linalg.inv(linear)
     for field, name in _ATTRIBUTES.items():
         stored: Attribute | None = mesh.attributes.get(name)

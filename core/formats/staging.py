@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..errors import InputError, located
-from ..files import move_into_place
+from ..files import PARTIAL, move_into_place
 
 
 @contextmanager
@@ -18,7 +18,7 @@ def staged(path: Path, images: Mapping[Path, bytes] | None = None) -> Iterator[P
     target = path.resolve()
     with located(path):
         target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".partial-", dir=target.parent) as folder:
+        with TemporaryDirectory(prefix=PARTIAL, dir=target.parent) as folder:
             main = Path(folder, target.name)
             yield main
             for place, data in (images or {}).items():

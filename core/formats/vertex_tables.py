@@ -1,7 +1,5 @@
 """PLY and CSV: a row of values for each vertex, in world meters, and the lights beside them."""
 
-import csv
-import io
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +11,7 @@ from numpy.typing import NDArray
 from ..errors import located
 from ..lights import LightDocument
 from ..scene import Mesh, Node, Scene
-from ..wording import counted
+from ..wording import counted, csv_cell
 from .document import read_lights, write_lights
 from .kinds import lights_beside
 from .limits import CORNERS
@@ -145,21 +143,13 @@ def _write_csv(tables: list[_Table], layers: list[str], path: Path) -> list[str]
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write(",".join(["x", "y", "z", "nx", "ny", "nz", *columns, "object"]) + "\n")
         for table in tables:
-            row = "%.10g," * 3 + "%.7g," * (3 + len(columns)) + _cell(table.name).replace("%", "%%")
+            name = csv_cell(table.name).replace("%", "%%")
+            row = "%.10g," * 3 + "%.7g," * (3 + len(columns)) + f"{name}\n"
             numbers = _numbers(table, layers)
             for start in range(0, len(numbers), _ROWS_AT_ONCE):
                 part = numbers[start : start + _ROWS_AT_ONCE]
                 file.write((row * len(part)) % tuple(part.ravel().tolist()))
     return [Remark("Baked colors are linear")] * bool(layers)
-
-
-def _cell(text: str) -> str:
-    """The last cell of a row, which a spreadsheet will not take for a formula."""
-    line = io.StringIO()
-    text = " ".join(text.splitlines())
-    is_formula = text.lstrip().startswith(("=", "+", "-", "@"))
-    csv.writer(line, lineterminator="\n").writerow(["'" * is_formula + text])
-    return line.getvalue()
 
 
 def _write_ply(tables: list[_Table], layers: list[str], path: Path) -> list[str]:

@@ -1,10 +1,9 @@
-"""How kernels are compiled, cached on disk and run on all cores."""
+"""How kernels are compiled and cached on disk."""
 
 import hashlib
 import logging
 import os
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -12,15 +11,10 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from llvmlite import binding, ir
-from numba.core import caching, cgutils, codegen, event
-from numba.extending import intrinsic
+from llvmlite import binding
+from numba.core import caching, codegen, event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Task = TypeVar("Task")
-Result = TypeVar("Result")
-
-WORTH_A_THREAD = 100_000  # points
 
 log = logging.getLogger("drm_lights")
 
@@ -87,81 +81,6 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):
             super().save_overload(signature, compiled)
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def private_copy(_: Any, row: Any) -> Any:
-    """A record copied to the stack, where LLVM sees that a loop cannot change it or fault on it."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        copy = _on_stack(context, builder, row)
-        cgutils.raw_memcpy(builder, copy, arguments[0], cgutils.intp_t(row.size), 1)
-        return copy
-
-    return row(row), generate
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def scratch(_: Any, dtype: Any) -> Any:
-    """An unset record on the stack, aligned so that no vector straddles two cache lines."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _on_stack(context, builder, signature.return_type)
-
-    return dtype.dtype(dtype), generate
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def prefetch(_: Any, array: Any, offset: Any) -> Any:
-    """Ask for a number of a contiguous array ahead of its use. A wrong offset does no harm."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        first = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(first, [arguments[1]]), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, *map(cgutils.int32_t, (0, 2, 1))])  # read, L2, data
-
-    return numba.void(array, numba.intp), generate
-
-
-def _on_stack(context: Any, builder: Any, record: Any) -> Any:
-    # numba's own helper clears the space byte by byte, which takes LLVM a minute to digest.
-    with builder.goto_entry_block():
-        space = builder.alloca(context.get_data_type(record))
-    space.align = 64
-    return space
-
-
-def thread_count() -> int:
-    return int(os.environ.get("DRM_LIGHTS_THREADS") or numba.config.NUMBA_DEFAULT_NUM_THREADS)
-
-
-def in_parallel(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
-    """`work` on each task. numba's own `parallel=True` can abort when two threads use it."""
-    tasks = list(tasks)
-    if len(tasks) < 2 or (helpers := min(len(tasks), thread_count()) - 1) < 1:
-        return [work(task) for task in tasks]
-    # The caller works too, and each thread takes its next task itself: a future for each task
-    # would cost a tenth of a typical bake.
-    waiting, results = enumerate(tasks), {}
-
-    def drain() -> None:
-        for index, task in waiting:
-            results[index] = work(task)
-
-    with ThreadPoolExecutor(helpers) as pool:
-        running = [pool.submit(drain) for _ in range(helpers)]
-        drain()
-        for future in running:
-            future.result()
-    return [results[index] for index in range(len(tasks))]
-
-
-def stretches(count: int) -> list[slice]:
-    """Rows in shares for `in_parallel`. Touching new memory is slow, and threads share that too."""
-    size = max(WORTH_A_THREAD, count // 16)
-    return [slice(start, start + size) for start in range(0, count, size)]
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

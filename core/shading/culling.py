@@ -66,14 +66,17 @@ def may_reach(light: Row, lamp: Row, box: Box) -> bool:
         return True
     x, y, z = (x0 + x1) / 2, (y0 + y1) / 2, (z0 + z1) / 2
     half_x, half_y, half_z = x1 - x, y1 - y, z1 - z
-    fx, fy, fz = lamp.forward[0], lamp.forward[1], lamp.forward[2]
-    along = x * fx + y * fy + z * fz
+    forward = lamp.forward
+    fx, fy, fz = np.float64(forward[0]), np.float64(forward[1]), np.float64(forward[2])
+    # On the axis, what is left aside is rounding, and must not be taken for a direction.
+    along = (x * fx + y * fy + z * fz) / (fx * fx + fy * fy + fz * fz)
     x, y, z = x - along * fx, y - along * fy, z - along * fz
     aside = math.sqrt(x * x + y * y + z * z)
     if light.cone_cosine < 0:  # not convex, so only the box's bounding sphere is a safe test
         extent = math.sqrt(half_x * half_x + half_y * half_y + half_z * half_z)
     else:  # toward the plane that touches the cone nearest to the box
-        outward, back = light.cone_cosine / larger(aside, 1e-300), light.cone_sine
+        outward = light.cone_cosine / larger(aside, 1e-9 * abs(along) + 1e-300)
+        back = light.cone_sine
         extent = half_x * abs(outward * x - back * fx) + half_y * abs(outward * y - back * fy)
         extent += half_z * abs(outward * z - back * fz)
     outside_cone = aside * light.cone_cosine - along * light.cone_sine

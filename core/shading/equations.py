@@ -10,7 +10,8 @@ from collections.abc import Callable
 import numpy as np
 
 from .. import lights
-from .compiler import compiled, inlined, private_copy
+from .compiler import compiled, inlined
+from .intrinsics import private_copy
 from .tables import Row, class_number, layout
 from .vectorized import (
     HALF,

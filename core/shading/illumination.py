@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 
 from ..errors import InputError, unknown
 from ..lights.scope import Scope
+from ..threads import WORTH_A_THREAD, in_parallel, thread_count
 from . import surfaces
-from .compiler import WORTH_A_THREAD, in_parallel, thread_count
 from .culling import Indices, Points, lamps_in_reach
 from .ordering import TIGHT_BLOCK, Run, arrange, parts, runs_of
 from .rig import Rig, as_vectors

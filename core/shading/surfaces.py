@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .compiler import compiled, inlined, kernel, prefetch, private_copy, scratch
+from .compiler import compiled, inlined, kernel
 from .culling import Indices, Points, may_reach, vector_at
 from .equations import BLOCK, SAMPLES, evaluate, offset_along, seen_color, set_sample
+from .intrinsics import prefetch, private_copy, scratch
 from .tables import Row, Table, layout
 from .vectorized import (
     ONE,

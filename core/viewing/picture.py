@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..lights import Lights
 from ..shading import Rig
-from ..shading.compiler import in_parallel
+from ..threads import in_parallel
 from .camera import Camera, Reals
 from .edges import edges
 from .film import Pixels, develop

@@ -1,8 +1,11 @@
 """Scenes in which the viewport differs from a render, names collide, or numbers degenerate."""
 
+import math
+
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix
 
 from drm_lights import Infinite, InputError, Omni
 from drm_lights.addon.bake import freshness
@@ -155,9 +158,11 @@ def test_a_mesh_that_is_nowhere_casts_no_shadow():
     assert list(report.skipped) == ["Broken"] and (colors(ground) == 1).all()
 
 
-def test_a_flattened_string_is_named():
+@pytest.mark.parametrize("scale", [(1, 1, 0), (0, 1, 1)])
+def test_a_flattened_string_is_named(scale):
     add_grid(location=(0, 0, 5))
-    string = add_grid("String", scale=(1, 1, 0))
+    string = add_grid("String", scale=scale)
+    string.data.transform(Matrix.Rotation(math.pi / 2, 4, "Y"))
     string.drm_light.light_class = Omni.CLASS
     string.drm_light.string_mode, string.drm_light.string_aim = "VERTICES", "SHAPE"
     with pytest.raises(InputError, match='light "String"'):

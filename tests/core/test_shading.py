@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 
-from drm_lights import InputError, LightString, Positional, Rig, Source, illuminate, light_at
+from drm_lights import InputError, LightString, Positional, Rig, Source, Spot, illuminate, light_at
 from drm_lights.core.lights import LIGHT_CLASSES
 from drm_lights.core.shading import Shading, Surfaces
 from support.lights import random_light, random_lights
@@ -98,6 +98,13 @@ def test_culling_changes_nothing():
     rig.tables.lights["reach"] = np.inf
     rig.tables.lights["cone_cosine"], rig.tables.lights["cone_sine"] = -1, 0
     assert np.array_equal(culled, both(rig, points, normals))
+
+
+def test_a_spot_that_points_away_from_the_middle_of_the_points_still_lights_them():
+    for x, y in np.random.default_rng(19).uniform(1, 5, (40, 2)):
+        spot = Spot(location=(x, y, 0), direction=(x, y, 0))
+        ahead, _ = light_at(spot, [(3 * x, 3 * y, 0), (-3 * x, -3 * y, 0)])
+        assert ahead.tolist() == [1, 1, 1]
 
 
 def test_the_number_of_threads_changes_nothing(monkeypatch):
