@@ -1,6 +1,7 @@
 """Taking out what bakes put into a scene."""
 
 from collections.abc import Collection, Iterable, Mapping, Set
+from typing import Any
 
 import bpy
 from bpy.types import ID, Mesh, Object, Scene
@@ -18,7 +19,7 @@ def clear(scene: Scene, owners: Collection[Object] | None = None) -> int:
     release_the_rest(scene, generated)
     stand_ins = {obj: owner for obj, owner in generated.items() if owner in chosen}
     chosen -= stand_ins.keys()
-    muted = set(filter(muting.is_muted, chosen))
+    muted = set(filter(muting.needs_unmuting, chosen))
     cleared = muted.union(stand_ins.values())
     # Deleting comes first, as it takes the longer the more changes Blender has yet to draw.
     hand_over(stand_ins)
@@ -113,9 +114,27 @@ def _share_again(obj: Object) -> Mesh | None:
         shared in (None, copy)
         or copy.users > 1
         or copy.shape_keys
-        or list(copy.materials) != list(shared.materials)
-        or copy.unit_test_compare(mesh=shared) != "Same"
+        or _extras(copy) != _extras(shared)
     ):
         return None
-    obj.data = shared
-    return copy
+    # Only an object tells a mesh's vertex groups. Blender 4.2 crashes comparing different ones.
+    groups, obj.data = obj.vertex_groups.keys(), shared
+    if groups == obj.vertex_groups.keys() and copy.unit_test_compare(mesh=shared) == "Same":
+        return copy
+    obj.data = copy
+    return None
+
+
+def _extras(mesh: Mesh) -> tuple[Any, ...]:
+    """What `unit_test_compare` overlooks, in some versions or in all."""
+    return (
+        list(mesh.materials),
+        {name for name in mesh.attributes.keys() if not name.startswith(".")},  # noqa: SIM118
+        {key: _plain(value) for key, value in mesh.items() if key != "drm_bake"},
+    )
+
+
+def _plain(value: Any) -> Any:
+    """Blender's groups and arrays are never equal to others."""
+    convert = getattr(value, "to_dict", None) or getattr(value, "to_list", None)
+    return convert() if convert else value

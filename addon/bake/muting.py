@@ -31,8 +31,16 @@ def can_mute(obj: Object) -> bool:
 
 
 def is_muted(obj: Object) -> bool:
+    """Not once its modifiers are applied, when the stand-ins are all that is left of them."""
     state = obj.drm_bake
-    return bool(state.muted_instancer or state.switched or last_modifier.find(obj))
+    return bool(
+        state.muted_instancer or last_modifier.find(obj) or (state.switched and _switched(obj))
+    )
+
+
+def needs_unmuting(obj: Object) -> bool:
+    state = obj.drm_bake
+    return bool(state.colors or state.switched) or is_muted(obj)
 
 
 def copies_children(obj: Object) -> bool:
@@ -78,7 +86,7 @@ def unmute_until_exit(stack: ExitStack, scene: Scene) -> set[Object]:
     for obj in scene.objects:
         if obj.instance_collection and obj.drm_bake.muted_instancer:
             set_until_exit(stack, obj, "instance_type", "COLLECTION")
-        elif obj.data and (obj.modifiers or obj.type == "META"):
+        elif obj.data:
             for modifier in last_modifier.find(obj):
                 set_until_exit(stack, modifier, "show_viewport", False)
                 set_until_exit(stack, modifier, "show_render", False)

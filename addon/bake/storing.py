@@ -57,7 +57,7 @@ class Storing:
         for obj, owner in old.items():
             self._earlier[owner][obj.drm_bake.stands_in_for] = obj
         clearing.hand_over(old)
-        muted = set(filter(muting.is_muted, renewed))
+        muted = set(filter(muting.needs_unmuting, renewed))
         holders = {owner: owner.drm_bake.colors for owner in muted}
         self._free_holders = clearing.holders_of(muted)
         old_meshes = {obj.data for obj in (*old, *self._free_holders) if obj.type == "MESH"}

@@ -164,3 +164,23 @@ def test_particles_that_are_simulated_or_not_all_displayed_are_named(settings):
     report = bake(bpy.context, BakeOptions())
     assert list(report.skipped) == ["the instances of Emitter"] and not report.generated
     assert (colors(emitter) == 1).all() and freshness.out_of_date(bpy.context) == []
+
+
+def test_applying_the_modifiers_of_an_emitter_keeps_the_stand_ins():
+    emitter = add_particles(physics_type="NO", frame_end=1)
+    add_light(LAMP)
+    bpy.ops.drm_lights.bake()
+    emitter.select_set(True)
+    bpy.context.view_layer.objects.active = emitter
+    bpy.ops.object.convert(target="MESH")
+    assert not emitter.particle_systems
+    assert len(bake(bpy.context, BakeOptions()).baked) == 1 + 3 == 1 + len(emitter.children)
+
+
+def test_deleting_the_last_modifier_of_a_vertex_instancer_changes_nothing():
+    spawner = vertices()
+    bpy.ops.drm_lights.bake()
+    before = inventory()
+    spawner.modifiers.clear()
+    bpy.ops.drm_lights.bake()
+    assert inventory() == before

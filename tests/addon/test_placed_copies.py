@@ -229,13 +229,30 @@ def test_colors_follow_the_surface_at_another_subdivision_level():
     np.testing.assert_allclose(baked, reference(LAMP, points, normals)[0], atol=2e-3)
 
 
-def test_clearing_keeps_a_duplicate_that_was_edited():
+EDITS = {
+    "vertex": lambda obj: setattr(obj.data.vertices[0].co, "z", 1e-4),
+    "weight": lambda obj: obj.vertex_groups[0].add([0], 0.5, "REPLACE"),
+    "group": lambda obj: obj.vertex_groups.new(name="Empty"),
+    "uv": lambda obj: setattr(obj.data.uv_layers[0].data[0], "uv", (0.3, 0.3)),
+    "attribute": lambda obj: obj.data.attributes.new("Age", "FLOAT", "FACE"),
+    "no uv": lambda obj: obj.data.uv_layers.remove(obj.data.uv_layers[0]),
+    "seam": lambda obj: setattr(obj.data.edges[0], "use_seam", True),
+    "winding": lambda obj: obj.data.flip_normals(),
+    "normals": lambda obj: obj.data.normals_split_custom_set([(0.6, 0, 0.8)] * 4),
+    "property": lambda obj: obj.data.__setitem__("lod", 1),
+}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_clearing_keeps_a_duplicate_that_was_edited(edit):
     linked_duplicates(), add_light(LAMP)
+    ground, far = bpy.data.objects["Ground"], bpy.data.objects["Far"]
+    ground.vertex_groups.new(name="Wind").add([0, 1], 1, "REPLACE"), ground.data.uv_layers.new()
+    ground.data["collider"], ground.data["extent"] = {"shape": "box"}, [1, 2]
     bpy.ops.drm_lights.bake()
-    bpy.data.objects["Far"].data.vertices[0].co.z = 1
+    EDITS[edit](far)
     bpy.ops.drm_lights.clear_bake()
-    assert bpy.data.objects["Far"].data.vertices[0].co.z == 1
-    assert bpy.data.objects["Ground"].data == bpy.data.objects["Arrayed"].data
+    assert ground.data == bpy.data.objects["Arrayed"].data != far.data
 
 
 def test_what_a_render_shows_counts_whatever_the_viewport_shows(tmp_path):

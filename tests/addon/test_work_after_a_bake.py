@@ -146,6 +146,16 @@ def test_deleting_the_last_modifier_doubles_nothing():
     np.testing.assert_allclose(displayed_shape(), shape, atol=1e-5)
 
 
+def test_deleting_the_modifier_that_stores_the_colors_leaves_nothing_behind():
+    add_light(LAMP)
+    (box := add_box()).modifiers.new("Array", "ARRAY")
+    bpy.ops.drm_lights.bake()
+    before = inventory()
+    box.modifiers.remove(box.modifiers["DRM Bake"])
+    bpy.ops.drm_lights.bake()
+    assert inventory() == before
+
+
 def test_applying_the_modifiers_keeps_the_stand_ins():
     scatter(ground := add_grid(size=6), lamp_post())
     shape, lamps = displayed_shape(), lamp_places()
