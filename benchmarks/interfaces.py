@@ -56,6 +56,9 @@ def measure(folder: Path) -> dict[str, float]:
         "`probe`, 2,000 lights and 1M points": timed(
             *COMMAND, "probe", "town.json", "many.csv", runs=1
         ),
+        "The same, with `--json`": timed(
+            *COMMAND, "probe", "town.json", "many.csv", "--json", runs=1
+        ),
         "`light_at` on the same, in a running process": seconds(
             lambda: drm_lights.light_at(rig, points)
         ),

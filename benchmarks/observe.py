@@ -8,7 +8,7 @@ import numpy as np
 from timing import machine, seconds
 
 import drm_lights as drm
-from drm_lights.core.observing import Bearings, Eye, GlidePath, observe
+from drm_lights.core.observing import Bearings, Expectation, Eye, GlidePath, observe, verify
 from drm_lights.core.observing.reports import WRITERS, Report, write_report
 from drm_lights.core.rays import Casters
 
@@ -46,6 +46,11 @@ def main() -> None:
         taken = seconds(work, runs=1 if count > 1000 else 3)
         job = f"{count:,} lamps, {path.LABEL.lower()}" + ", 500,000 triangles" * bool(terrain)
         print(f"| {job} | {taken:.3f} |")
+    for count in (1000, 10_000):
+        lights = [drm.Omni(name=f"Buoy {number}") for number in range(count)]
+        expected = [Expectation(only=buoy.name, path=Eye(), each="white") for buoy in lights]
+        taken = seconds(partial(verify, lights, expected), runs=1)
+        print(f"| An expectation for each of {count:,} lights | {taken:.3f} |")
     report = Report("Benchmark", observe(field_of_lamps(1000), Bearings()))
     with tempfile.TemporaryDirectory() as folder:
         for suffix in WRITERS:

@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -55,18 +56,18 @@ def environment(blenders: list[str]) -> Path:
     return python
 
 
-def main() -> int:
+def main(argv: list[str], set_up: Callable[[list[str]], Path] = environment) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--blender", choices=PYTHON_FOR_BLENDER, help="default: 4.5, else 5.2")
     parser.add_argument("task", choices=TASKS)
     parser.add_argument("arguments", nargs=argparse.REMAINDER, help="passed on to the task")
-    given = parser.parse_args()
+    given = parser.parse_args(argv)
     try:
-        python = environment([given.blender] if given.blender else ["4.5", "5.2"])
+        python = set_up([given.blender] if given.blender else ["4.5", "5.2"])
     except subprocess.CalledProcessError:
         sys.exit("The environment could not be set up; see the messages above.")
     return subprocess.run([python, *TASKS[given.task], *given.arguments], cwd=ROOT).returncode
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:]))

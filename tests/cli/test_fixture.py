@@ -59,3 +59,16 @@ def test_an_airport_keeps_its_lights_and_its_origin_through_a_format(run, tmp_pa
     assert lights.variables == origin
     colors = seen(lights, (0, -663 - 2000, 122.3), only="36 PAPI*").values()
     assert sorted(colors) == ["red", "red", "white", "white"]
+
+
+def test_a_negative_number_may_have_an_exponent(run, tmp_path):
+    assert (
+        run("fixture", "obstruction", "--location", "-1e3", 0, 0, "-o", tmp_path / "a.json")[0] == 0
+    )
+    assert drm.read_lights(tmp_path / "a.json").lights[0].location == (-1000, 0, 0)
+
+
+def test_too_long_a_line_is_refused(run, tmp_path):
+    line = ("--point", 0, 0, 0, "--point", 0, 4e7, 0)
+    status, _, errors = run("fixture", "taxiway", *line, "-o", tmp_path / "a.json")
+    assert status == 2 and "limit of 500,000 lamps in a row" in errors

@@ -1,9 +1,11 @@
 import os
 import stat
+import threading
 
 import pytest
 
-from drm_lights.core.files import replacing, write_text
+from drm_lights import InputError
+from drm_lights.core.files import MEGABYTE, read_bytes, replacing, write_text
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs Unix permissions, links and pipes")
 
@@ -31,3 +33,15 @@ def test_two_writers_at_once_leave_one_whole_file(tmp_path):
     with replacing(path) as first, replacing(path) as second:
         first.write_text("first"), second.write_text("second")
     assert [file.read_text() for file in path.parent.iterdir()] == ["first"]
+
+
+@posix_only
+@pytest.mark.parametrize("size", [0, 5000, MEGABYTE, MEGABYTE + 1])
+def test_a_pipe_is_read_whole_up_to_the_limit(tmp_path, size):
+    os.mkfifo(pipe := tmp_path / "points.csv")
+    threading.Thread(target=pipe.write_bytes, args=[b"7" * size]).start()
+    if size <= MEGABYTE:
+        assert read_bytes(pipe, 1) == b"7" * size
+    else:
+        with pytest.raises(InputError, match="limit of 1 MB"):
+            read_bytes(pipe, 1)

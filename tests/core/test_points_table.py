@@ -94,3 +94,8 @@ def test_reading_at_once_gives_what_reading_by_row_gives(read, monkeypatch):
 def test_the_usual_tables_are_read_at_once(read, monkeypatch, text):
     monkeypatch.delattr(points, "_cells")
     assert read(text).points.tolist() == [[1.5, 2, 3]]
+
+
+def test_too_many_lines_are_refused(read):
+    with pytest.raises(InputError, match="limit of 20,000,000 lines"):
+        read("x,y,z" + "\n" * (points.MOST_LINES + 1))

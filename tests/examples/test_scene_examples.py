@@ -1,7 +1,3 @@
-import subprocess
-import sys
-from pathlib import Path
-
 import bpy
 import pytest
 
@@ -10,8 +6,9 @@ from drm_lights.addon.scene.units import seconds
 from support.fixtures import seen
 from support.pictures import read_picture
 from support.scenes import colors, scene_lights
+from support.tasks import run_task
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+TASKS = {"airfield": ["example"], "harbor": ["python", "examples/harbor.py"]}
 
 
 @pytest.mark.parametrize(
@@ -24,7 +21,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 def test_an_example_writes_a_baked_scene_and_its_picture(
     scene, tmp_path, name, lit, signals, expected
 ):
-    subprocess.run([sys.executable, EXAMPLES / f"{name}.py"], cwd=tmp_path, check=True)
+    assert run_task(*TASKS[name], tmp_path / "output") == 0
     red, green, _ = read_picture(tmp_path / "output" / f"{name}.png")[..., :3].T
     assert ((red > 0.8) & (green < 0.4)).any()
     assert ((green > 0.8) & (red < 0.4)).any()

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+import drm_lights
 from support.extension import PROJECT, build_zip
 
 INSTALL_AND_BAKE = """
@@ -88,4 +89,4 @@ def test_the_manifest_and_the_package_have_one_version():
         tomllib.loads((PROJECT / name).read_text("utf-8"))
         for name in ("blender_manifest.toml", "pyproject.toml")
     )
-    assert manifest["version"] == package["project"]["version"]
+    assert manifest["version"] == package["project"]["version"] == drm_lights.__version__
