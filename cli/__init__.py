@@ -33,8 +33,10 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     """Returns 0 when done, 1 if a file failed or a check did not pass, and 2 for wrong usage."""
     argv = list(sys.argv[1:] if argv is None else argv)
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may not fit the terminal's encoding
-        sys.stdout.reconfigure(errors="backslashreplace")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name may not fit a terminal's encoding. What goes to a file or a pipe is UTF-8.
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     handler = logging.StreamHandler(sys.stderr)
     log.addHandler(handler)
     log.setLevel(logging.INFO)

@@ -8,7 +8,8 @@ from ..core.formats.kinds import kind_of, read_scene, write_scene
 from ..core.opened_files import opened_files
 from .arguments import add_output, add_unlit, protect_inputs
 from .blender import blender
-from .console import show_notes, warn
+from .console import warn
+from .notes import show_notes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

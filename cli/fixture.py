@@ -11,7 +11,7 @@ from ..core.scene import Scene
 from ..core.wording import counted
 from .arguments import POINT, add_fields, add_output, as_wrong_usage, given_fields
 from .blender import blender
-from .console import show_notes
+from .notes import show_notes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -78,7 +78,8 @@ def run(arguments: argparse.Namespace) -> int:
     shares = explain(
         document, rig, points, normals, on=within[-1] if within else None, parents=parents, **view
     )
-    totals, terms = (points, colors["light"], colors["signal"]), {"position": points, **colors}
+    totals = points, colors["light"], colors["signal"]
+    terms: dict[str, NDArray[Any]] = {"position": points, **colors}
     if not arguments.json:
         text = _words(np.hstack(totals), shares) if arguments.explain else _csv(*totals)
     elif arguments.explain or len(points) * len(document) <= MOST_SHARES_UNASKED:

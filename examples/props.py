@@ -1,5 +1,6 @@
 """Simple scenery for the airfield and the harbor, and the steps that finish both."""
 
+import logging
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -21,6 +22,9 @@ random = np.random.default_rng(7)
 
 
 def start() -> None:
+    log = logging.getLogger("drm_lights")  # says why the first bake on a machine takes a while
+    log.setLevel(logging.INFO)
+    log.addHandler(logging.StreamHandler())
     drm.register()
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
 

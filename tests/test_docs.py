@@ -25,6 +25,7 @@ from support.tasks import run_task
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 SCENES = ["town.blend", "airfield.blend", "harbor.blend", "tiles/a.blend", "tiles/north/b.blend"]
 SCENES += ["harbor.glb", "harbor.x3d", "harbor.wrl", "airfield.flt", "yard.blend"]
+SCENES += ["output/airfield.blend"]
 # What the manual calls its JSON examples, by their format.
 JSON_FILES = {"drm-lights": "lights.json", "drm-expectations": "expected.json"}
 
@@ -111,7 +112,6 @@ def run_commands(text, run):
                 for line in printed:
                     assert line.strip(" .") in output + messages, (command, output)
             elif program == "dask":
-                words += ["--dashboard-address", "127.0.0.1:0"]
                 words += ["--port", port] if words[0] == "scheduler" else []
                 background.enter_context(started(*words, module="dask"))
             elif program:

@@ -84,8 +84,9 @@ def _outcome(future: Any, task: Task, address: str) -> Outcome:
     except Exception as error:
         if future.status != "error" and isinstance(error, CancelledError | OSError):
             raise InputError(f"{address}: lost the connection to the scheduler") from None
+        cause = f"{type(error).__name__}: {error}".partition(". ")[0]
         raise InputError(
-            f"{address}: the cluster cannot run a bake ({error!r:.200}); its scheduler and its "
+            f"{address}: the cluster cannot run a bake ({cause}); its scheduler and its "
             "workers need this version of DRM Lights"
         ) from None
 

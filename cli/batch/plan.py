@@ -4,7 +4,6 @@ import glob
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import takewhile
 from pathlib import Path
 
 from ...core.errors import InputError
@@ -96,8 +95,12 @@ def _search(given: Path, output: Path) -> tuple[Path, list[Path]]:
     if given.is_dir():
         root, matches = given, [given]
     else:
-        root = Path(*takewhile(lambda part: not _is_pattern(part), given.parts))
-        matches = [Path(match) for match in glob.glob(str(given), recursive=True)]  # noqa: PTH207
+        # The quotes that keep a pattern from the shell keep its ~ from it too.
+        given = Path(os.path.expanduser(given))  # noqa: PTH111
+        # A folder that exists is no pattern, though its name may hold brackets.
+        root = next(filter(Path.is_dir, given.parents), Path(given.anchor))
+        names = glob.glob(str(given.relative_to(root)), root_dir=root, recursive=True)  # noqa: PTH207
+        matches = [root / name for name in names]
     holds_output = root.resolve() in output.parents
     scenes = [
         path
@@ -138,7 +141,7 @@ def _output_names(name: Path, suffix: str | None) -> tuple[Path, Path]:
     return name.with_name(stem + suffix), name.with_name(name.name + suffix)
 
 
-def _is_pattern(path: Path | str) -> bool:
+def _is_pattern(path: Path) -> bool:
     return not set(str(path)).isdisjoint("*?[")
 
 

@@ -11,7 +11,8 @@ from typing import Any
 
 from ...core.files import write_text
 from ...core.wording import counted, listed
-from ..console import log, show_notes, warn
+from ..console import log, warn
+from ..notes import show_notes
 from .tasks import Outcome, Task
 
 REPORT_FORMAT = "drm-lights-report"

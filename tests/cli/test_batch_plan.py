@@ -43,6 +43,13 @@ def test_patterns_are_expanded_and_no_file_is_taken_twice():
     }
 
 
+def test_a_quoted_pattern_may_start_at_home_or_in_a_folder_with_brackets(tmp_path, monkeypatch):
+    touch("tiles [old]/n/a.blend")
+    monkeypatch.setenv("HOME", str(tmp_path)), monkeypatch.setenv("USERPROFILE", str(tmp_path))
+    for pattern in ("tiles [old]/**/*.blend", "~/tiles [old]/*/a.*"):
+        assert list(planned(pattern).values()) == ["out/n/a.blend"]
+
+
 def test_what_a_shell_makes_of_a_pattern_gives_the_same():
     touch("t/a.blend", "t/rig.blend", "t/textures/a.png")
     rig = Path("t/rig.blend")
