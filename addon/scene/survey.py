@@ -90,7 +90,7 @@ class Survey:
         numbers: list[float] = []
         for placement in placements:
             matrix = placement.matrix  # numpy would read it number by number
-            numbers += matrix[0].to_tuple() + matrix[1].to_tuple() + matrix[2].to_tuple()
+            numbers += matrix[0][:] + matrix[1][:] + matrix[2][:]
         return np.fromiter(numbers, np.float64, len(numbers)).reshape(-1, 3, 4) * self.unit
 
     def name_near(self, placement: Placement, obj: Object) -> str:

@@ -18,7 +18,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 log = logging.getLogger("drm_lights")
 
-# Full fastmath would approximate square roots, and so move hard edges, and would drop NaN checks.
+# Full fastmath would move hard edges by approximating roots and quotients, and drop NaN checks.
 _OPTIONS = {"fastmath": {"contract", "nsz"}, "error_model": "numpy", "no_cfunc_wrapper": True}
 # Inner functions allocate nothing, so they can do without atomic reference counts.
 _INNER_OPTIONS = _OPTIONS | {"no_cpython_wrapper": True, "_nrt": False}
@@ -46,12 +46,6 @@ def cache_folder() -> Path:
 def inlined(function: Function) -> Function:
     """Compile a small function into its callers, so that their loops can be vectorized."""
     return cast(Function, numba.njit(forceinline=True, **_INNER_OPTIONS)(function))
-
-
-def estimated(function: Function) -> Function:
-    """`inlined`, for finite numbers, with leave to divide by refining an estimate."""
-    options = _INNER_OPTIONS | {"fastmath": {"contract", "nsz", "arcp", "ninf"}}
-    return cast(Function, numba.njit(forceinline=True, **options)(function))
 
 
 def compiled(function: Function) -> Function:

@@ -27,7 +27,6 @@ from .vectorized import (
     larger,
     length,
     power,
-    quotient,
     saturate,
     select,
     smaller,
@@ -100,8 +99,7 @@ def _attenuated(light: Row, d: f32) -> f32:
     b = light.linear_attenuation_factor
     c = light.quadratic_attenuation_factor
     floor = select(light.clamp_attenuation | (a + b + c == ZERO), ONE, _SMALLEST_DIVISOR)
-    level = quotient(light.intensity, larger(a + d * (b + d * c), floor))
-    return select(d <= light.radius, level, ZERO)
+    return select(d <= light.radius, light.intensity / larger(a + d * (b + d * c), floor), ZERO)
 
 
 @_equation

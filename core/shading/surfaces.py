@@ -18,7 +18,6 @@ from .vectorized import (
     larger,
     length,
     power,
-    quotient,
     select,
     smaller,
     split,
@@ -98,10 +97,9 @@ def _spread(work: Row, count: int, layer_count: int, view: Row) -> None:
         for i in range(count):
             work.position[axis, i], work.rest[axis, i] = split(work.exact[axis, i])
     for i in range(count):
-        x, y, z = work.normal[0, i], work.normal[1, i], work.normal[2, i]
-        size = length(x, y, z)
-        scale = quotient(ONE, larger(size, TINY))
-        work.normal[0, i], work.normal[1, i], work.normal[2, i] = x * scale, y * scale, z * scale
+        size = length(work.normal[0, i], work.normal[1, i], work.normal[2, i])
+        for axis in range(3):
+            work.normal[axis, i] /= larger(size, TINY)
         work.lacks_normal[i], work.shadow[i] = select(size > ZERO, ZERO, ONE), ONE
     if view.has_eye:
         for i in range(count):
@@ -130,7 +128,7 @@ def _face_point(light: Row, lamp: Row, work: Row, samples: Row, i: int) -> tuple
     x, y, z = _offset(light, lamp, work, i)
     samples.d[i] = d = length(x, y, z)
     toward = -(x * work.normal[0, i] + y * work.normal[1, i] + z * work.normal[2, i])
-    work.facing[i] = quotient(larger(toward + work.lacks_normal[i] * d, ZERO), larger(d, TINY))
+    work.facing[i] = larger(toward + work.lacks_normal[i] * d, ZERO) / larger(d, TINY)
     return x, y, z
 
 

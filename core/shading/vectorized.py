@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from .compiler import estimated, inlined
+from .compiler import inlined
 
 # A plain literal is a float64, and would widen everything that it touches.
 f32 = np.float32
@@ -38,12 +38,6 @@ def smaller(a: Real, b: Real) -> Real:
 @inlined
 def saturate(value: f32) -> f32:
     return smaller(larger(value, ZERO), ONE)
-
-
-@estimated
-def quotient(dividend: f32, divisor: f32) -> f32:
-    """To the last bit or two, and off the processor's one divider. The divisor must not be 0."""
-    return dividend / divisor
 
 
 @inlined
@@ -85,9 +79,8 @@ def angle(y: f32, x: f32) -> f32:
     low, high = smaller(abs(x), abs(y)), larger(abs(x), abs(y))
     # Measuring from the diagonal keeps the series' argument small.
     near_diagonal = low > _TAN_22_5 * high
-    slope = quotient(
-        select(near_diagonal, low - high, low),
-        larger(select(near_diagonal, low + high, high), TINY),
+    slope = select(near_diagonal, low - high, low) / larger(
+        select(near_diagonal, low + high, high), TINY
     )
     result = _odd_series(slope, -slope * slope) * _DEGREES + select(near_diagonal, f32(45), ZERO)
     result = select(abs(y) > abs(x), f32(90) - result, result)

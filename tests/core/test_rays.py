@@ -99,5 +99,5 @@ def test_weights_give_back_the_point():
 def test_an_empty_cell_stops_nothing():
     """The box of this triangle touches cells that the triangle itself misses."""
     casters = soup([[(0, 0, 0), (9e4, 0, 0), (0, 9e4, 0)]])
-    places = np.array([(8e4, 8e4, 0), (10, 10, 0)])
-    assert casters.blocked(places - (0, 0, 1), places + (0, 0, 1)).tolist() == [False, True]
+    places, up = np.array([(8e4, 8e4, 0), (10, 10, 0)]), np.array([0, 0, 1])
+    assert casters.blocked(places - up, places + up).tolist() == [False, True]
