@@ -90,4 +90,5 @@ def surface_at(context: Context, point: Vector) -> Contact | None:
 def _in_own_space(matrix: Matrix, point: Vector) -> Vector:
     if matrix.determinant() != 0:
         return matrix.inverted_safe() @ point
-    return Vector(np.linalg.pinv(matrix.to_3x3()) @ (point - matrix.translation)[:])  # scaled flat
+    flat = np.array(matrix.to_3x3())
+    return Vector(np.linalg.pinv(flat) @ (point - matrix.translation)[:])

@@ -1,6 +1,6 @@
 import bpy
 
-from drm_lights.addon.ui import warm_up
+from drm_lights.addon.ui import jobs, warm_up
 from drm_lights.core.observing import Expectation, GlidePath, write_expectations
 from drm_lights.core.observing.paths import PATH_CLASSES
 from support.scenes import add_light
@@ -13,7 +13,6 @@ def only_the_observer():
     for panel in bpy.types.Panel.__subclasses__():
         if getattr(panel, "bl_category", "") == "DRM" and panel.is_registered:
             bpy.utils.unregister_class(panel)
-    bpy.utils.unregister_class(ours[1])
     ours[0].bl_options = set()
     for panel in ours:
         bpy.utils.register_class(panel)
@@ -39,9 +38,10 @@ def scenario(ui):
         for name, slope in (("On slope", 3), ("A little low", 2.7))
     ]
     write_expectations(expected, settings.expectations)
-    with ui.inside():
-        bpy.ops.drm_lights.observe()
-        bpy.ops.drm_lights.check_expectations()
+    for operator in (bpy.ops.drm_lights.observe, bpy.ops.drm_lights.check_expectations):
+        with ui.inside():
+            operator("INVOKE_DEFAULT")
+        yield from ui.until(lambda: not jobs.running())
     assert [row.place for row in results.stretches][:2] == ["0° to 3.5°", "3.5° to 10°"]
     assert results.score == "1 of 2 expectations passed"
     yield from ui.screenshot("observer")
@@ -52,3 +52,7 @@ def scenario(ui):
     yield from ui.redraw(3)
     (browser,) = bpy.context.window_manager.windows[1].screen.areas
     assert browser.spaces.active.params.filename.endswith(".html")
+    browser.spaces.active.params.directory = bytes(ui.folder)
+    with bpy.context.temp_override(window=bpy.context.window_manager.windows[1], area=browser):
+        bpy.ops.file.execute()
+    yield from ui.until(lambda: list(ui.folder.glob("*.html")))

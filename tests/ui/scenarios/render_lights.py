@@ -3,6 +3,7 @@ from mathutils import Vector
 
 from drm_lights.addon.ui import warm_up
 from drm_lights.core.lights import Rotating, Spot
+from support import panels
 from support.pictures import read_picture
 from support.scenes import add_grid, add_light, add_object
 
@@ -40,7 +41,9 @@ def scenario(ui):
     scene.cycles.use_denoising = False
     yield from ui.until(lambda: generated()[0].data.use_nodes, 20)
 
-    # A render from the interface runs on a thread of its own.
+    # A render from the interface runs on a thread of its own, while the sidebar still draws.
+    bpy.context.view_layer.objects.active = spot
+    yield from panels.show_sidebar(ui)
     scene.camera = add_object("Camera", bpy.data.cameras.new("Camera"), location=(0, 0, 30))
     scene.render.resolution_x = scene.render.resolution_y = 32
     scene.render.fps, scene.frame_end, scene.render.filepath = 1, 3, str(ui.folder / "#")
