@@ -15,12 +15,23 @@ from .stage import Floats
 Pixels = NDArray[np.uint8]
 """sRGB, with the top row first."""
 
+ROWS_AT_A_TIME = 256
+"""Bounds the memory for work on a large picture. The dither repeats within it."""
+
 _SHOULDER = 0.6  # light up to here is shown as it is
 _DITHER = np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]], np.float32)
 
 
 def develop(surfaces: Floats, glare: Glare) -> Pixels:
     """The picture of spots over surfaces, which are linear light with the bottom row first."""
+    pixels = np.empty(surfaces.shape, np.uint8)
+    for first in range(0, len(surfaces), ROWS_AT_A_TIME):
+        rows = slice(first, first + ROWS_AT_A_TIME)
+        pixels[rows] = _developed(surfaces[rows], glare._replace(y=glare.y - first))
+    return pixels[::-1]
+
+
+def _developed(surfaces: Floats, glare: Glare) -> Pixels:
     light = surfaces.copy()
     peaks = _peaks(light)
     over = peaks > _SHOULDER
@@ -31,7 +42,7 @@ def develop(surfaces: Floats, glare: Glare) -> Pixels:
     _add_spots(light, x, y, radii, glare.glows, glare.colors, profile(), EXTENT)
     # Clipping each channel alone would turn amber yellow, and a red light among whites pink.
     light /= np.maximum(_peaks(light), 1)[..., None]
-    return to_srgb_bytes(_dithered(light))[::-1]
+    return to_srgb_bytes(_dithered(light))
 
 
 def write_png(pixels: Pixels, path: PathLike) -> None:
@@ -41,7 +52,7 @@ def write_png(pixels: Pixels, path: PathLike) -> None:
     chunks = (
         b"IHDR" + struct.pack(">2I5B", width, height, 8, 2, 0, 0, 0),
         b"sRGB\0",
-        b"IDAT" + zlib.compress(rows.tobytes()),
+        b"IDAT" + zlib.compress(rows.data),
         b"IEND",
     )
     with replacing(path) as temporary, temporary.open("wb") as file:

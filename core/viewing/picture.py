@@ -4,18 +4,17 @@ from functools import partial
 
 import numpy as np
 from numpy.lib.recfunctions import repack_fields
-from numpy.typing import NDArray
 
 from ..lights import Lights
 from ..shading import Rig
 from ..threads import in_parallel
 from .camera import Camera, Reals
 from .edges import edges
-from .film import Pixels, develop
+from .film import ROWS_AT_A_TIME, Pixels, develop
 from .glare import Glare, glare
 from .options import ViewOptions
 from .scenery import Scenery
-from .stage import Floats, Stage
+from .stage import Floats, Indices, Stage
 
 _RAYS_PER_TASK = 1 << 16
 _EDGE = 0.012  # between the square roots of neighboring pixels: about three steps in sRGB
@@ -64,20 +63,28 @@ class Painter:
         width, height = camera.size
         light = np.empty((height, width, 3), np.float32)
 
-        def sample(offsets: Reals, pixels: NDArray[np.intp]) -> None:
+        def sample(offsets: Reals, pixels: Indices) -> None:
             y, x = np.divmod(pixels, width)
             rays = camera.rays((offsets[:, :1] + x).ravel(), (offsets[:, 1:] + y).ravel())
             samples = self._scenery.light(*rays, rig, options)
             light[y, x] = samples.reshape(len(offsets), -1, 3).mean(axis=0)
 
-        def sample_all(offsets: Reals, pixels: NDArray[np.intp]) -> None:
+        def sample_all(offsets: Reals, pixels: Indices) -> None:
             step = _RAYS_PER_TASK // len(offsets)
             tasks = (pixels[first : first + step] for first in range(0, len(pixels), step))
             in_parallel(partial(sample, offsets), tasks)
 
-        sample_all(np.array([(0.5, 0.5)]), np.arange(width * height))
-        sample_all(_EDGE_SAMPLES, np.flatnonzero(edges(np.sqrt(np.minimum(light, 1)), _EDGE)))
+        sample_all(np.array([(0.5, 0.5)]), np.arange(width * height, dtype=np.int32))
+        sample_all(_EDGE_SAMPLES, _on_edges(light))
         return light
+
+
+def _on_edges(light: Floats) -> Indices:
+    found = np.zeros(light.shape[:2], np.bool_)
+    for first in range(0, len(light), ROWS_AT_A_TIME):
+        rows = slice(first, first + ROWS_AT_A_TIME + 1)  # with the neighbors of the last row
+        found[rows] |= edges(np.sqrt(np.minimum(light[rows], 1)), _EDGE)
+    return np.flatnonzero(found).astype(np.int32)
 
 
 def _lighting(rig: Rig) -> object:
