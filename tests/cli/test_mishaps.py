@@ -116,8 +116,9 @@ def test_a_command_that_is_stopped_in_a_write_leaves_no_trace(mode, suffix, stop
     assert (list(OUT.iterdir()), output.read_text()) == ([output], "earlier")
 
 
-def test_a_worker_that_is_killed_in_a_write_leaves_no_trace():
-    command, output = bake("batch")
+@pytest.mark.parametrize("suffix", ["blend", "glb"])
+def test_a_worker_that_is_killed_in_a_write_leaves_no_trace(suffix):
+    command, output = bake("batch", suffix)
     with paused_in_a_write(command, output) as process:
         process.children()[0].kill()
         assert "Blender crashed (Killed" in process.communicate()[1]

@@ -26,6 +26,12 @@ bpy.context.object.drm_light.intensity = 3
 bpy.ops.drm_lights.bake(shadows=True)
 print("BAKED", ground.data.attributes["drm_light"].data[0].color[:])
 print(sys.modules["numba"].__file__)
+from bl_ext.user_default import drm_lights
+assert drm_lights.light_at(drm_lights.Infinite(intensity=2), (0, 0, 0)).tolist() == [2, 2, 2]
+with open("points.csv", "w") as table:
+    table.write("1,2,3")
+drm_lights.write_lights([], "lights.json")
+assert drm_lights.cli.main(["probe", "lights.json", "points.csv"]) == 0
 bpy.ops.preferences.addon_disable(module="bl_ext.user_default.drm_lights")
 assert not hasattr(bpy.types.Object, "drm_light")
 """
