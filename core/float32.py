@@ -1,5 +1,8 @@
 """Numbers that were stored in 32 bits."""
 
+import numpy as np
+from numpy.typing import NDArray
+
 _STEP = 2.0**-23
 
 
@@ -9,3 +12,9 @@ def as_typed(value: float) -> float:
         if abs((short := float(digits % value)) - value) <= _STEP * abs(value):
             return short
     return value
+
+
+def shortest(values: NDArray[np.float32]) -> NDArray[np.float64]:
+    """`as_typed` for numbers that no unit has touched. These turn back into the same bits."""
+    distinct, which = np.unique(values, return_inverse=True)
+    return distinct.astype(str).astype(np.float64)[which].reshape(values.shape)

@@ -7,12 +7,13 @@ from collections.abc import Container, Mapping, Sequence
 
 import bpy
 import orjson
-from bpy.types import Collection, Context, Object, Scene
+from bpy.types import Collection, Context, Mesh, Object, Scene
 
 from ...core.baking.options import BakeOptions
 from ...core.errors import InputError
+from ...core.lights.scope import Scope
 from ...core.shading import Rig
-from ...core.shading.digests import light_digests, shape_digest
+from ...core.shading.digests import digest, light_digests
 from ..scene import arrays
 from ..scene.reading import scene_lights
 from ..scene.survey import Placement, Survey
@@ -24,6 +25,9 @@ from .stand_ins import generated_objects
 Fingerprint = dict[str, int]
 """A digest of what each object, by name, gave to a bake."""
 
+_SCOPES = ""  # the entry for which lights reach which meshes; no object has this name
+_ALL_CORNERS, _SOME_CORNERS = 400_000, 199
+
 
 def fingerprint(
     survey: Survey,
@@ -34,24 +38,28 @@ def fingerprint(
 ) -> Fingerprint:
     """The instances of `muted` owners are left out: the baked scene does not evaluate them.
 
-    `shapes` spares reading the meshes whose `shape_digest` is known.
+    `shapes` spares reading the meshes whose positions have a known `digest`.
     """
-    digests: Fingerprint = {}
+    digests: Fingerprint = {_SCOPES: 0}
 
-    def add(placement: Placement, digest: int) -> None:
+    def add(placement: Placement, value: int) -> None:
         name = placement.owner.name_full if placement.path else placement.name
-        digests[name] = digests.get(name, 0) + digest
+        digests[name] = digests.get(name, 0) + value
 
-    for placement, digest in zip(carriers, light_digests(rig), strict=False):
+    of_lights, scopes = light_digests(rig), rig.scopes(survey.parents)
+    for placement, value in zip(carriers, of_lights, strict=False):
         if not (placement.path and placement.owner in muted):
-            add(placement, digest)
+            add(placement, value)
     for placement in survey.placements:
         is_muted = muted and placement.owner in muted
         if is_muted and not placement.path:
             add(placement, zlib.crc32(survey.to_meters(placement)))
         # A hidden instancer has no mesh before a bake, and an empty one after.
         if placement.mesh and len(placement.mesh.vertices) and not (is_muted and placement.path):
-            add(placement, _mesh_digest(survey, placement, shapes.get(placement)))
+            add(placement, value := _mesh_digest(survey, placement, shapes.get(placement)))
+            if (scope := scopes.of(placement.name)) != Scope():
+                own = sum(of_lights[index] for index in scope.own)
+                digests[_SCOPES] += zlib.crc32(f"{own} {scope.sharing}".encode(), value)
     return digests
 
 
@@ -75,6 +83,8 @@ def out_of_date(context: Context) -> list[str]:
     hidden = survey.rendered - {placement.owner for placement in survey.placements}
     unseen = {obj.name_full for obj in hidden}
     unseen |= {mismatch.item.id_data.name_full for mismatch in geometry_mismatches()}
+    if unseen:
+        unseen.add(_SCOPES)
     stale = []
     for entry in scene.drm_bake.records:
         options = BakeOptions.from_json(json.loads(entry.options))
@@ -97,7 +107,7 @@ def out_of_date(context: Context) -> list[str]:
 
 def _compared(digests: Fingerprint, unseen: Container[str]) -> Counter[int]:
     """The digests without their names, so that renaming changes nothing."""
-    return Counter(digest for name, digest in digests.items() if name not in unseen)
+    return Counter(value for name, value in digests.items() if name not in unseen)
 
 
 def _mesh_digest(survey: Survey, placement: Placement, shape: int | None) -> int:
@@ -106,7 +116,15 @@ def _mesh_digest(survey: Survey, placement: Placement, shape: int | None) -> int
     if mesh.is_editmode:
         return 0
     if shape is None:
-        shape = shape_digest(arrays.positions(mesh))
-    casts = casts_shadows(placement)
-    summary = f"{shape} {len(mesh.loops)} {mesh.normals_domain} {casts}".encode()
+        shape = digest(arrays.positions(mesh))
+    shading = mesh.normals_domain, mesh.has_custom_normals, casts_shadows(placement)
+    summary = f"{shape} {len(mesh.loops)} {_winding(mesh)} {shading}".encode()
     return zlib.crc32(summary, zlib.crc32(survey.to_meters(placement)))
+
+
+def _winding(mesh: Mesh) -> object:
+    """Changes when faces are flipped. Reading every corner would slow a large bake by a tenth."""
+    if (count := len(mesh.loops)) <= _ALL_CORNERS:
+        return digest(arrays.corner_vertices(mesh))
+    corners = mesh.attributes[".corner_vert"].data
+    return [corners[index].value for index in range(0, count, count // _SOME_CORNERS | 1)]

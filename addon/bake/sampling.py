@@ -8,7 +8,7 @@ from ...core.baking.options import BakeOptions
 from ...core.errors import InputError
 from ...core.shading import Surfaces
 from ...core.shading.culling import Points
-from ...core.shading.digests import shape_digest
+from ...core.shading.digests import digest
 from ...core.shading.placing import (
     clear_loose_normals,
     may_have_loose_vertices,
@@ -30,7 +30,7 @@ _ALL = np.empty(0, np.int32)
 class Samples(NamedTuple):
     surfaces: Surfaces
     shapes: dict[Placement, int]
-    """The `shape_digest` of each target."""
+    """The `digest` of each target's positions."""
     broken: list[Target]
     """Those that have a vertex nowhere."""
 
@@ -49,7 +49,7 @@ def sample(survey: Survey, targets: list[Target], options: BakeOptions) -> Sampl
     for target in targets:
         rows = slice(target.span.start, target.span.stop)
         local, matrix = arrays.positions(target.mesh), survey.to_meters(target.placement)
-        shapes[target.placement] = shape_digest(local)
+        shapes[target.placement] = digest(local)
         if _place(target, local, matrix, points[rows], normals[rows]):
             objects.append((target.placement.name, target.span))
         else:

@@ -10,15 +10,14 @@ from bpy.types import Object
 
 from ...core.errors import located
 from ...core.lights import BEHAVIOR_CLASSES, LIGHT_CLASSES, Light, Source
-from ...core.lights.copies import TINTS, Copies
+from ...core.lights.copies import COLORS, TINTS, Copies
 from ...core.lights.fields import LARGEST
 from . import bindings
 from .carriers import leaning_axes, read_light
 
-_COLORS = TINTS[:-1]
-_NO_TINTS = (np.nan,) * (3 * len(_COLORS) + 1)
+_NO_TINTS = (np.nan,) * (3 * len(COLORS) + 1)
 
-_get_kind = attrgetter("light_class", "version", *(f"{c}_table" for c in _COLORS))
+_get_kind = attrgetter("light_class", "version", *(f"{c}_table" for c in COLORS))
 _get_tints = attrgetter(*TINTS)
 
 
@@ -30,8 +29,10 @@ class LocalLights(NamedTuple):
 
 
 def read_copies(objects: Sequence[Object], unit: float) -> LocalLights:
-    """What `read_light` gives for each object. Most of the cost is in coming to an object's
-    properties at all, so this one visit asks all questions."""
+    """The lights that `read_light` would give, and which of them have more to read.
+
+    Much of the cost is in coming to an object's properties at all, so one visit asks everything.
+    """
     numbers: dict[Hashable, int] = {}
     models: list[Light] = []
     tints: list[float] = []
@@ -52,7 +53,7 @@ def read_copies(objects: Sequence[Object], unit: float) -> LocalLights:
                 looks += (name, *bindings.raw_values(BEHAVIOR_CLASSES[name])(item))
         model_of.append(number := numbers.setdefault(looks, len(models)))
         if number == len(models):
-            models.append(_read_named(obj, unit))
+            models.append(read_named(read_light, obj, unit))
         leans.append(settings.axis_lean)
         if settings.attached_to:
             attached.append(index)
@@ -60,11 +61,12 @@ def read_copies(objects: Sequence[Object], unit: float) -> LocalLights:
             strung.append(index)
 
     table = np.fromiter(tints, np.float32, len(tints)).reshape(-1, len(_NO_TINTS))
+    table += 0  # no -0, which a record would not keep
     is_faulty = ~((table >= 0) & (table <= LARGEST))
     is_faulty[untinted] = False
     for index in np.nonzero(is_faulty)[0].tolist():
-        _read_named(objects[index], unit)  # says what is wrong
-    columns = [*np.split(table[:, :-1], len(_COLORS), axis=1), table[:, -1]]
+        read_named(read_light, objects[index], unit)  # says what is wrong
+    columns = [*np.split(table[:, :-1], len(COLORS), axis=1), table[:, -1]]
     copies = Copies(models, model_of, dict(zip(TINTS, columns, strict=True)))
     return LocalLights(copies.with_own(vertical_axis=leaning_axes(leans)), attached, strung)
 
@@ -79,6 +81,6 @@ def _way_to_read(
     return bindings.raw_values(record, TINTS if is_tinted else ()), is_tinted
 
 
-def _read_named(obj: Object, unit: float) -> Light:
+def read_named(read: Callable[[Object, float], Light], obj: Object, unit: float) -> Light:
     with located(f'light "{obj.name_full}"'):
-        return read_light(obj, unit)
+        return read(obj, unit)

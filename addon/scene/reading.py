@@ -13,7 +13,7 @@ from ...core.lights import Light, LightDocument
 from ...core.lights.copies import Copies
 from ...core.wording import counted, listed
 from .carriers import carries_light
-from .look_alikes import LocalLights, read_copies
+from .look_alikes import LocalLights, read_copies, read_named
 from .native import from_native, is_convertible, is_native
 from .strings import read_string
 from .survey import Placement, Survey
@@ -89,7 +89,10 @@ def placed_lights(
     for index in attached:
         attachments[index] = _named(survey, placements[index]) or attachments[index]
     lights = lights.with_own(name=names, attached_to=attachments).transformed(matrices)
-    return lights.with_models({i: _with_string(survey, placements[i], lights[i]) for i in strung})
+    strings = zip(strung, lights.pick(strung), strict=True)
+    return lights.with_models(
+        {i: _with_string(survey, placements[i], light) for i, light in strings}
+    )
 
 
 def shared_settings(scene: Scene) -> LightDocument:
@@ -105,11 +108,7 @@ def shared_settings(scene: Scene) -> LightDocument:
 
 
 def _converted(objects: Sequence[Object], unit: float) -> LocalLights:
-    lights = []
-    for obj in objects:
-        with located(f'light "{obj.name_full}"'):
-            lights.append(from_native(obj, unit))
-    return LocalLights(Copies(lights))
+    return LocalLights(Copies([read_named(from_native, obj, unit) for obj in objects]))
 
 
 def _with_string(survey: Survey, placement: Placement, light: Light) -> Light:

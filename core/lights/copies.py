@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import located
+from ..float32 import shortest
 from .light import FRAME, Light, carried_frame
 
-TINTS = ("ambient_color", "diffuse_color", "specular_color", "intensity")
+COLORS = ("ambient_color", "diffuse_color", "specular_color")
+TINTS = (*COLORS, "intensity")
 """The fields of a source on which neither a check nor its reach depends."""
 
 
@@ -34,12 +36,9 @@ class Copies:
         return len(self.model_of)
 
     def __iter__(self) -> Iterator[Light]:
-        return self._records(slice(None)) if self.own else iter(self.model_of_each())
+        return self.pick(range(len(self))) if self.own else iter(self.each_model())
 
-    def __getitem__(self, index: int) -> Light:
-        return next(self._records([index]))
-
-    def model_of_each(self) -> list[Light]:
+    def each_model(self) -> list[Light]:
         return list(map(self.models.__getitem__, self.model_of.tolist()))
 
     def vectors(self, name: str) -> NDArray[np.float64]:
@@ -52,7 +51,7 @@ class Copies:
     def attachments(self) -> Sequence[tuple[str, ...]]:
         """Each light's `attached_to`, which means something only for a source."""
         own: Sequence[tuple[str, ...]] | None = self.own.get("attached_to")
-        return own or [getattr(model, "attached_to", ()) for model in self.model_of_each()]
+        return own or [getattr(model, "attached_to", ()) for model in self.each_model()]
 
     def with_own(self, **columns: Any) -> Self:
         return type(self)(self.models, self.model_of, {**self.own, **columns})
@@ -67,23 +66,23 @@ class Copies:
         return type(self)([every[index] for index in used.tolist()], model_of, self.own)
 
     def transformed(self, matrices: NDArray[np.float64]) -> Self:
-        """`Light.transformed` with a 3 x 4 matrix for each light. They need names of their own."""
+        """`Light.transformed` with a 3 x 4 matrix for each light."""
         with np.errstate(all="ignore"):
             frame, is_sound, scale = carried_frame(
                 matrices.transpose(1, 2, 0), *(self.vectors(name).T for name in FRAME)
             )
         is_rigid = np.array([model.is_rigid for model in self.models], np.bool_)[self.model_of]
-        models = {}
-        for index in np.flatnonzero(~(is_sound & is_rigid & (scale == 1))).tolist():
-            with located(f'light "{self.own["name"][index]}"'):
-                model = self.models[self.model_of[index]]
-                models[index] = model.transformed(matrices[index].tolist())
+        rest, models = np.flatnonzero(~(is_sound & is_rigid & (scale == 1))).tolist(), {}
+        for index, light in zip(rest, self.pick(rest), strict=True):
+            with located(f'light "{light.name}"'):
+                models[index] = light.transformed(matrices[index].tolist())
         placed = {name: np.stack(parts, axis=1) for name, parts in zip(FRAME, frame, strict=True)}
         return self.with_models(models).with_own(**placed)
 
-    def _records(self, rows: slice | list[int]) -> Iterator[Light]:
-        columns = [_as_fields(column, rows) for column in self.own.values()]
-        for number, *values in zip(self.model_of[rows].tolist(), *columns, strict=True):
+    def pick(self, rows: Sequence[int]) -> Iterator[Light]:
+        """Some of the lights as records. Asking for many at once is far quicker."""
+        columns = [_as_fields(column, rows) for column in self.own.values()] if rows else []
+        for number, *values in zip(self.model_of[list(rows)].tolist(), *columns, strict=True):
             model = self.models[number]
             changes = zip(self.own, values, strict=True)
             yield model.replace_unchecked(
@@ -91,15 +90,14 @@ class Copies:
             )
 
 
-def _as_fields(column: Any, rows: slice | list[int]) -> list[Any]:
+def _as_fields(column: Any, rows: Sequence[int]) -> list[Any]:
     """Values as a record holds them, and None where the model's value stays."""
     if isinstance(column, list):
-        return column[rows] if isinstance(rows, slice) else [column[row] for row in rows]
-    numbers = column[rows]
-    if numbers.dtype == np.float32:  # the shortest number that stands for it, as it was typed
-        distinct, which = np.unique(numbers, return_inverse=True)
-        numbers = distinct.astype(str).astype(np.float64)[which].reshape(numbers.shape)
-    values = numbers.tolist() if numbers.ndim == 1 else list(map(tuple, numbers.tolist()))
-    for row in np.unique(np.nonzero(np.isnan(numbers))[0]).tolist():
+        return [column[row] for row in rows]
+    numbers = column[list(rows)]
+    is_tint = numbers.dtype == np.float32
+    values = (shortest(numbers) if is_tint else numbers).tolist()
+    values = values if numbers.ndim == 1 else list(map(tuple, values))
+    for row in np.nonzero(np.isnan(numbers) & is_tint)[0].tolist():
         values[row] = None
     return values

@@ -82,7 +82,7 @@ class LightDocument(Record):
                 models.append(model.replace_unchecked(changes) if changes else model)
         except InputError as error:
             index = lights.model_of.tolist().index(len(models))
-            place = place_in_list("light", index, lights[index].name)
+            place = place_in_list("light", index, next(lights.pick([index])).name)
             raise InputError(f"{place}: {error}") from None
         return Copies(models, lights.model_of, lights.own)
 

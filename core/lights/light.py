@@ -52,8 +52,6 @@ class Light(Record):
     """The base of all light classes. Lengths are meters, angles degrees and colors linear RGB."""
 
     LABEL: ClassVar[str]
-    IS_AIMED: ClassVar[bool] = True
-    """False if the equation asks only for the distance, and not for the way to a point."""
 
     name: Annotated[str, Text("What reports call the light")] = ""
     location: Annotated[Triple, Vector("Where the light is", unit="meters")] = (0.0, 0.0, 0.0)
@@ -131,7 +129,9 @@ class Light(Record):
             matrix, self.location, self.direction, self.vertical_axis
         )
         if not is_sound:
-            if all(math.isfinite(number) for row in matrix for number in row):
+            if all(
+                math.isfinite(number) for row in (*matrix, self.vertical_axis) for number in row
+            ):
                 raise InputError("its scale is zero along an axis, so it points nowhere")
             raise InputError("its transform is not finite")
         changes = dict(zip(FRAME, frame, strict=True)) | ({} if scale == 1 else self._scaled(scale))
@@ -175,11 +175,11 @@ def carried_frame(
     (xx, xy, xz, dx), (yx, yy, yz, dy), (zx, zy, zz, dz) = matrix[0], matrix[1], matrix[2]
     x, y, z = _turned(matrix, *location)
     direction, vertical_axis = _turned(matrix, *direction), _turned(matrix, *vertical_axis)
-    is_finite = abs(x + y + z + dx + dy + dz) < math.inf
-    is_sound = is_finite > _parallel(*direction, *vertical_axis)
+    is_finite = abs(x + y + z + dx + dy + dz + sum(vertical_axis)) < math.inf
+    is_sound = is_finite > _parallel(*direction, *vertical_axis)  # "and not"
     scale = _larger(_larger(_length(xx, yx, zx), _length(xy, yy, zy)), _length(xz, yz, zz))
     # A float32 rotation is not quite of unit scale, and must not disturb what was typed.
-    scale = scale ** (abs(scale - 1) >= 1e-6)
+    scale = scale ** (abs(scale - 1) >= 1e-6)  # 1 if nearly 1
     return ((x + dx, y + dy, z + dz), _unit(*direction), _unit(*vertical_axis)), is_sound, scale
 
 

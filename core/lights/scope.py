@@ -33,7 +33,7 @@ class Scopes:
         self, lights: Sequence[Light] | Copies, parents: Mapping[str, str] | None = None
     ) -> None:
         copies = lights if isinstance(lights, Copies) else Copies(lights)
-        self._lights, self._attachments = copies.model_of_each(), copies.attachments()
+        self._lights, self._attachments = copies.each_model(), copies.attachments()
         self._parents = parents or {}
         self._attached: dict[str | None, dict[int, Source]] = defaultdict(dict)
         self._is_flat = not any(isinstance(m, Source) and m.has_scope for m in copies.models)

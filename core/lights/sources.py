@@ -64,7 +64,6 @@ class Infinite(Source):
 
     CLASS = "infinite"
     LABEL = "Infinite"
-    IS_AIMED = False
 
 
 class Positional(Source):
@@ -72,7 +71,6 @@ class Positional(Source):
 
     CLASS = "positional"
     LABEL = "Positional"
-    IS_AIMED = False
 
     radius: Annotated[
         float, _attenuation("Nothing farther away than this is lit", unit="meters")
@@ -104,7 +102,6 @@ class Spot(Positional):
 
     CLASS = "spot"
     LABEL = "Spot"
-    IS_AIMED = True
 
     lobe: LobeField = DEFAULT_LOBE
     horizontal_drop_off_rate: Annotated[
@@ -124,7 +121,6 @@ class VrmlSpot(Positional):
 
     CLASS = "vrml_spot"
     LABEL = "VRML Spot"
-    IS_AIMED = True
 
     clamp_attenuation: ClampAttenuation = True
     beam_width: Annotated[float, _half_angle("The half angle of the fully lit inner cone")] = 15.0

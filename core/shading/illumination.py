@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +14,7 @@ from ..lights.scope import Scope
 from ..threads import WORTH_A_THREAD, in_parallel, thread_count
 from . import surfaces
 from .culling import Indices, Points, lamps_in_reach
-from .ordering import TIGHT_BLOCK, Run, arrange, parts, runs_of
+from .ordering import TIGHT_BLOCK, Arranged, Run, arrange, parts, runs_of
 from .rig import Rig, as_vectors
 from .surfaces import LAYERS, SPECULAR, TERMS, Floats
 
@@ -43,7 +42,8 @@ class Surfaces:
     objects: Sequence[tuple[str | None, range]] = ()
     """Which points belong to which object. If empty, all belong to the scene's root."""
     parents: Mapping[str, str] = field(default_factory=dict)
-    sorting: Sequence[Future[Any]] = ()
+    sorting: Sequence[Future[Arranged]] = ()
+    """See `sort_while_reading`."""
 
     @cached_property
     def indices(self) -> Indices:

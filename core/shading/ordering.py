@@ -18,11 +18,16 @@ A Z-order curve leaps from one large cell to the next. Blocks that end at the le
 less than half the area, which fewer lamps reach.
 """
 
+Arranged = tuple[Indices, Indices, Points, Indices]
+"""The indices, the edges and corners of their blocks, and the first block of each run."""
+
 TIGHT_BLOCK = 256
 """The most points in a sorted block: a larger one meets more lamps."""
 
 _RUN = 1 << 14
 _MOST_PARTS = 4  # parts that lie all over each other make each block wider
+_LEAST_SHARE = 4  # a block or run is cut no shorter than this part of the most, unless it is last
+_TOP_LEVEL = 255  # the seam between the largest cells; each halving of cells takes 1 off
 _MOST_BITS = 15
 _POINTS_PER_CELL = TIGHT_BLOCK // 4
 _CROWDED = TIGHT_BLOCK * 4
@@ -58,18 +63,13 @@ def runs_of(order: Indices, edges: Indices, corners: Points, firsts: Indices) ->
 
 
 @kernel
-def arrange(
-    points: Points, indices: Indices, sort: bool
-) -> tuple[Indices, Indices, Points, Indices]:
-    """The indices, the edges and corners of their blocks, and the first block of each run.
-
-    It is one kernel so that it can work on while Python holds the GIL.
-    """
+def arrange(points: Points, indices: Indices, sort: bool) -> Arranged:
+    """One kernel for all of it, so that it can work on while Python holds the GIL."""
     seams = np.zeros(len(indices), np.uint8)
     order = _sorted(points, indices, seams) if sort else indices
     block = TIGHT_BLOCK if sort else BLOCK
-    firsts = np.zeros(4 * len(order) // _RUN + 2, np.int32)
-    edges = np.zeros(4 * len(order) // block + len(firsts), np.int32)
+    firsts = np.zeros(_LEAST_SHARE * len(order) // _RUN + 2, np.int32)
+    edges = np.zeros(_LEAST_SHARE * len(order) // block + len(firsts), np.int32)
     corners = np.zeros((2 * len(edges), 3), np.float64)
     runs = blocks = 0
     while edges[blocks] < len(order):
@@ -82,14 +82,14 @@ def arrange(
             blocks += 1
         runs += 1
         firsts[runs] = blocks
-    return order, edges, corners, firsts[: runs + 1]
+    return order, edges[: blocks + 1], corners[: 2 * blocks], firsts[: runs + 1]
 
 
 @allocating
 def _sorted(points: Points, indices: Indices, seams: Seams) -> Indices:
     order, unsorted = np.empty(len(indices), np.int32), indices
     waiting = np.zeros((len(indices) // _CROWDED + 1, 3), np.int32)
-    waiting[0, 1], waiting[0, 2], count = len(indices), 255, 1
+    waiting[0, 1], waiting[0, 2], count = len(indices), _TOP_LEVEL, 1
     while count:
         count -= 1
         start, stop, level = waiting[count, 0], waiting[count, 1], waiting[count, 2]
@@ -168,10 +168,10 @@ def _sort_once(points: Points, indices: Indices, out: Indices, seams: Seams, lev
 
 @compiled
 def _next_cut(seams: Seams, start: int, most: int) -> int:
-    """The last of the largest seams from a quarter of `most` on."""
+    """The last of the largest seams in reach. Seam and length form one number, to vectorize."""
     if start + most >= len(seams):
         return len(seams)
     best = 0
-    for length in range(most // 4, most + 1):
+    for length in range(most // _LEAST_SHARE, most + 1):
         best = max(best, int(seams[np.uint64(start + length)]) << 20 | length)
     return start + (best & ((1 << 20) - 1))

@@ -29,9 +29,12 @@ class Rig:
     """
 
     def __init__(
-        self, lights: Lights, time: float = 0.0, variables: Mapping[str, float] | None = None
+        self,
+        lights: Lights | Copies,
+        time: float = 0.0,
+        variables: Mapping[str, float] | None = None,
     ) -> None:
-        if not isinstance(lights, Copies):  # which must be resolved already
+        if not isinstance(lights, Copies):  # those come resolved, with no variables left
             lights = Copies(LightDocument.of(lights).with_variables(variables or {}).resolved())
         self.copies = lights
         self._scopes: tuple[Mapping[str, str], Scopes] | None = None

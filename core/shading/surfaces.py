@@ -82,7 +82,7 @@ def _gather(rows: NDArray[Any], vectors: NDArray[Any], indices: Indices, count: 
 def _fetch(
     points: Points, normals: Floats, layers: Floats, indices: Indices, start: int, count: int
 ) -> None:
-    """Have the next block come from memory while this one is lit."""
+    """Have the next block come from memory while this one is lit. A line holds about 3 points."""
     for i in range(start, min(start + count, len(indices)), 3):
         prefetch(points, 3 * indices[i])
         prefetch(normals, 3 * indices[i])

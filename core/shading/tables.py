@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..lights import BEHAVIOR_CLASSES, LIGHT_CLASSES, Infinite, Light, LightPoint
+from ..lights import BEHAVIOR_CLASSES, LIGHT_CLASSES, Infinite, Light, LightPoint, Omni, Positional
 from ..lights.colors import Indexable
 from ..lights.copies import TINTS, Copies
 from ..lights.fields import Choice, Field, Flag, Number, Vector
@@ -23,6 +23,7 @@ Row = Any
 """One record of a table, whose columns compiled code reads as attributes."""
 
 _PER_LAMP = (*FRAME, "string")
+_SAME_ALL_ROUND = (Infinite, Positional, Omni)  # their equations are given only the distance
 
 
 def _fields(record: type[Record]) -> Iterator[tuple[str, Field]]:
@@ -103,7 +104,7 @@ def _model_table(lights: Sequence[Light]) -> Table:
     for column, family in (("is_point", LightPoint), ("is_parallel", Infinite)):
         members = np.array([issubclass(member, family) for member in LIGHT_CLASSES.values()])
         table[column] = members[table["class_number"]]
-    table["is_aimed"] = [light.IS_AIMED for light in lights]
+    table["is_aimed"] = [type(light) not in _SAME_ALL_ROUND for light in lights]
     return table
 
 

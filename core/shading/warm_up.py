@@ -4,6 +4,7 @@ import numpy as np
 
 from ..lights import Flashing, Positional
 from . import placing
+from .digests import light_digests
 from .queries import light_at
 from .rig import Rig
 
@@ -14,6 +15,7 @@ def warm_up() -> None:
     indices, matrix = np.zeros(1, np.int32), np.eye(3, 4)
     rig = Rig(Positional(behaviors=(Flashing(),)))
     light_at(rig, points)
+    light_digests(rig)
     rig.toward(points[0])
     rig.pattern(0, points)
     placing.place_points(normals, indices, matrix, points)

@@ -1,8 +1,9 @@
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix
 
-from drm_lights import Infinite, Omni, Positional
+from drm_lights import Flashing, Infinite, Omni, Positional
 from drm_lights.addon.bake import freshness
 from drm_lights.addon.bake.pipeline import Bake, bake
 from drm_lights.addon.scene import arrays
@@ -236,6 +237,8 @@ EDITS = {
     "light deleted": lambda lamp, ground: bpy.data.objects.remove(lamp),
     "mesh moves": lambda lamp, ground: setattr(ground, "location", (1, 0, 0)),
     "vertex moves": lambda lamp, ground: setattr(ground.data.vertices[0], "co", (-1, -1, 0.5)),
+    "all vertices rise": lambda lamp, ground: ground.data.transform(Matrix.Translation((0, 0, 2))),
+    "faces flip": lambda lamp, ground: ground.data.flip_normals(),
     "mesh added": lambda lamp, ground: add_grid(),
 }
 
@@ -246,6 +249,31 @@ def test_an_edit_puts_the_bake_out_of_date(edit):
     bpy.ops.drm_lights.bake()
     assert freshness.out_of_date(bpy.context) == []
     edit(lamp, ground)
+    assert freshness.out_of_date(bpy.context) == ["drm_light"]
+
+
+def test_flipping_a_large_mesh_puts_the_bake_out_of_date():
+    ground, _ = add_grid(cuts=320), add_light(LAMP)
+    bpy.ops.drm_lights.bake()
+    ground.data.flip_normals()
+    assert freshness.out_of_date(bpy.context) == ["drm_light"]
+
+
+def test_entering_a_scope_puts_the_bake_out_of_date_and_renaming_it_does_not():
+    room, ground, lamp = add_object("Room"), add_grid(), add_light(LAMP)
+    lamp.parent, lamp.drm_light.apply_to_children = room, True
+    bpy.ops.drm_lights.bake()
+    room.name = "Hall"
+    assert freshness.out_of_date(bpy.context) == []
+    ground.parent = room
+    assert freshness.out_of_date(bpy.context) == ["drm_light"]
+
+
+def test_the_next_flash_of_a_string_puts_the_bake_out_of_date(scene):
+    string = {"offsets": [(0, 0, 0), (1, 0, 0)], "phases": [0, -0.5]}
+    add_grid(), add_light(LAMP.replace(string=string, behaviors=[Flashing(period=1, duration=0.5)]))
+    bpy.ops.drm_lights.bake()
+    scene.frame_set(19)
     assert freshness.out_of_date(bpy.context) == ["drm_light"]
 
 

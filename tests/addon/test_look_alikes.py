@@ -89,6 +89,7 @@ def test_a_bake_of_look_alikes_equals_their_sum_one_by_one(scene):
     ("spoil", "message"),
     [
         (lambda obj: setattr(obj.drm_light, "intensity", math.nan), "intensity: must be a number"),
+        (lambda obj: setattr(obj.drm_light, "axis_lean", math.nan), "is not finite"),
         (lambda obj: setattr(obj, "scale", (1, 1, 0)), "its scale is zero"),
         (lambda obj: setattr(obj.drm_light, "diffuse_color_table", "lost"), "unknown color table"),
     ],
