@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 
 import bpy
+import numpy as np
 import orjson
 from bpy.types import Collection, Context, Mesh, Object, Scene
 
@@ -26,7 +27,7 @@ Fingerprint = dict[str, int]
 """A digest of what each object, by name, gave to a bake."""
 
 _SCOPES = ""  # the entry for which lights reach which meshes; no object has this name
-_ALL_CORNERS, _SOME_CORNERS = 400_000, 199
+_ALL_FACES, _SOME_FACES = 100_000, 199
 
 
 def fingerprint(
@@ -118,13 +119,15 @@ def _mesh_digest(survey: Survey, placement: Placement, shape: int | None) -> int
     if shape is None:
         shape = digest(arrays.positions(mesh))
     shading = mesh.normals_domain, mesh.has_custom_normals, casts_shadows(placement)
-    summary = f"{shape} {len(mesh.loops)} {_winding(mesh)} {shading}".encode()
+    summary = f"{shape} {len(mesh.loops)} {_facing(mesh)} {shading}".encode()
     return zlib.crc32(summary, zlib.crc32(survey.to_meters(placement)))
 
 
-def _winding(mesh: Mesh) -> object:
-    """Changes when faces are flipped. Reading every corner would slow a large bake by a tenth."""
-    if (count := len(mesh.loops)) <= _ALL_CORNERS:
-        return digest(arrays.corner_vertices(mesh))
-    corners = mesh.attributes[".corner_vert"].data
-    return [corners[index].value for index in range(0, count, count // _SOME_CORNERS | 1)]
+def _facing(mesh: Mesh) -> int:
+    """Changes when faces are flipped. All of a large mesh would slow its bake by a tenth."""
+    faces = mesh.polygon_normals
+    if (count := len(faces)) <= _ALL_FACES:
+        normals = arrays.read(faces, "vector", 3)
+    else:
+        normals = np.array([faces[i].vector[:] for i in range(0, count, count // _SOME_FACES | 1)])
+    return digest((normals * 2.5).astype(np.int32))  # whatever the last bits of another Blender
