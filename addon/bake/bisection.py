@@ -14,7 +14,7 @@ from bmesh.utils import edge_split, face_split
 from bpy.types import Mesh
 
 from ...core.baking.interpolation import Facets, normalized
-from ...core.shading.culling import Points
+from ...core.shading.arrays import Points
 from ..scene import arrays
 from ..scene.arrays import Floats, Indices
 

@@ -7,7 +7,7 @@ import numpy as np
 from ...core.baking.options import BakeOptions
 from ...core.errors import InputError
 from ...core.shading import Surfaces
-from ...core.shading.culling import Points
+from ...core.shading.arrays import Points
 from ...core.shading.digests import digest
 from ...core.shading.placing import (
     clear_loose_normals,

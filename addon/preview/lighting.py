@@ -11,7 +11,7 @@ from ...core.baking.tones import fit_range
 from ...core.inspection.scope import overrides
 from ...core.lights import Light, Moving
 from ...core.shading import Rig, Shading, Surfaces
-from ...core.shading.culling import Indices, Points
+from ...core.shading.arrays import Indices, Points
 from .patches import Patch
 
 

@@ -9,7 +9,8 @@ from mathutils import Matrix
 
 from ...core.baking.options import BakeOptions
 from ...core.shading import Rig
-from ...core.shading.culling import Indices, Points, lamps_in_reach
+from ...core.shading.arrays import Indices, Points
+from ...core.shading.culling import lamps_in_reach
 from ...core.shading.ordering import spatial_order
 from ..bake.sampling import sample
 from ..bake.stage import triangle_values

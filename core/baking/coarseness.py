@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..shading import Rig, Surfaces
+from ..shading.arrays import Indices, Points, scattered
 from ..shading.compiler import kernel
-from ..shading.culling import Indices, Points, bounds, scattered
+from ..shading.culling import bounds
 from ..shading.tables import Table
 from ..shading.vectorized import larger, smaller
 from ..wording import listed

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from ..rays import Casters
 from ..rays.directions import over_sphere
 from ..rays.vectors import box_around, corners, cross, dot, minus, norm, row
+from ..shading.arrays import Indices, Points
 from ..shading.compiler import kernel
-from ..shading.culling import Indices, Points
 
 _PROBES = over_sphere(64)
 _MOST_ESCAPES = 6  # enough for a socket; from the corner of a room, eight get away

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..shading import Rig, Shading, Surfaces
-from ..shading.culling import Indices, Points
-from ..shading.surfaces import Floats
+from ..shading.arrays import Floats, Indices, Points
 from .probes import lay_probes
 from .shadows import Shadows
 

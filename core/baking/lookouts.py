@@ -10,11 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..rays import Casters
-from ..rays.vectors import along, cross, dot, minus, norm, put, row, times, unit
+from ..rays.vectors import along, cross, dot, minus, norm, row, times, unit
 from ..shading import Surfaces
+from ..shading.arrays import Floats, Indices, Points, set_vector
 from ..shading.compiler import kernel
-from ..shading.culling import Indices, Points
-from ..shading.surfaces import Floats
 
 Blocked = Callable[[NDArray[np.intp] | slice, Points, Floats], NDArray[np.bool_]]
 """Whether some rays of a batch are blocked, if they have these starts and nudges."""
@@ -170,14 +169,14 @@ def _measure(
             if not is_per_vertex:  # as far from both edges in a sharp corner as in a blunt one
                 spread = norm(inward)
                 inward = times(unit(inward), 2 / max(spread, 2 / _LONGEST_MITER))
-            put(nudges, i, along(row(nudges, i), inward, 1.0))
-            put(to_middle, i, along(row(to_middle, i), minus(middle, here), 1.0))
+            set_vector(nudges, i, along(row(nudges, i), inward, 1.0))
+            set_vector(to_middle, i, along(row(to_middle, i), minus(middle, here), 1.0))
             shortest_edge[i] = min(shortest_edge[i], length, length_before)
             face_counts[i] += 1
             before, length_before = after, length
         first += size
     for i in range(len(points)):
         normal, inward = unit(row(given_normals, i)), row(nudges, i)
-        put(normals, i, normal)
-        put(nudges, i, along(inward, normal, 1 - dot(inward, normal)))
-        put(to_middle, i, times(row(to_middle, i), 1 / max(face_counts[i], 1)))
+        set_vector(normals, i, normal)
+        set_vector(nudges, i, along(inward, normal, 1 - dot(inward, normal)))
+        set_vector(to_middle, i, times(row(to_middle, i), 1 / max(face_counts[i], 1)))

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..rays.directions import over_hemisphere
-from ..shading.culling import Indices, Points
+from ..shading.arrays import Floats, Indices, Points
 from ..shading.ordering import spatial_order
-from ..shading.surfaces import Floats
 from ..threads import in_parallel, thread_count
 from .lookouts import Lookouts, tangent_frames
 from .options import BakeOptions

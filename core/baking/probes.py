@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..shading import Rig
+from ..shading.arrays import Floats, Indices, Points
 from ..shading.compiler import compiled, kernel
-from ..shading.culling import Box, Indices, Points, bounds, may_reach
+from ..shading.culling import Box, bounds, may_reach
 from ..shading.ordering import spatial_order
-from ..shading.surfaces import Floats
 from ..shading.tables import Row, Table
 from ..shading.vectorized import larger, smaller
 

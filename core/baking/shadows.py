@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 from ..lights.fields import LARGEST
 from ..rays import Casters
 from ..shading import Rig
-from ..shading.culling import Indices, Points
-from ..shading.surfaces import Floats
+from ..shading.arrays import Floats, Indices, Points
 from .housings import find_housings
 from .lookouts import Lookouts
 

@@ -12,10 +12,10 @@ from ..lights import Light, LightDocument, Source, Volume
 from ..lights.colors import BLACK
 from ..lights.scope import Scopes
 from ..shading import Rig, Shading, Surfaces
-from ..shading.culling import Indices, Points, lamps_in_reach
+from ..shading.arrays import Floats, Indices, Points
+from ..shading.culling import lamps_in_reach
 from ..shading.illumination import DEFAULT_SHININESS
 from ..shading.rig import as_vectors
-from ..shading.surfaces import Floats
 from ..wording import listed
 from .false_color import LUMINANCE
 from .scope import ancestry, is_confined, name_of

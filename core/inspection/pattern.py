@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ..formats.srgb import to_srgb
 from ..lights import Light, Source, Volume
 from ..shading import Rig
-from ..shading.surfaces import Floats
+from ..shading.arrays import Floats
 from ..shapes.poses import unplaced
 
 RINGS = (0.25, 0.5, 0.75, 1.0)

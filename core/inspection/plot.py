@@ -10,7 +10,7 @@ from xml.sax.saxutils import escape
 import numpy as np
 from numpy.typing import NDArray
 
-from ..shading.surfaces import Floats
+from ..shading.arrays import Floats
 from .pattern import DEGREES_BETWEEN_SPOKES, RINGS, Cut, Pattern
 
 _BACKGROUND, _GRID = (0.11, 0.11, 0.12), (0.42, 0.42, 0.45)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..shading.culling import Indices, Points
+from ..shading.arrays import Indices, Points
 from . import cells, embree, segments
 
 _MOST_TRIANGLES = 1 << 19  # in a cell; more would build much that no ray comes near

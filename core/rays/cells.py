@@ -5,10 +5,9 @@ import math
 import numpy as np
 
 from ..lights.fields import LARGEST
+from ..shading.arrays import Floats, Indices, Points, set_vector
 from ..shading.compiler import compiled, inlined, kernel
-from ..shading.culling import Indices, Points
-from ..shading.surfaces import Floats
-from .vectors import Vector, along, box_around, corners, cross, dot, minus, put, row
+from .vectors import Vector, along, box_around, corners, cross, dot, minus, row
 
 _MOST_CORNERS = 9  # of a triangle that six planes have cut
 
@@ -41,8 +40,8 @@ def within(
             x0, y0, z0 = min(x0, box[0]), min(y0, box[1]), min(z0, box[2])
             x1, y1, z1 = max(x1, box[3]), max(y1, box[4]), max(z1, box[5])
     filled = np.empty((2, 3))
-    put(filled, 0, (max(x0, low[0]), max(y0, low[1]), max(z0, low[2])))
-    put(filled, 1, (min(x1, high[0]), min(y1, high[1]), min(z1, high[2])))
+    set_vector(filled, 0, (max(x0, low[0]), max(y0, low[1]), max(z0, low[2])))
+    set_vector(filled, 1, (min(x1, high[0]), min(y1, high[1]), min(z1, high[2])))
     return members[:count].copy(), filled, smallest
 
 
@@ -62,13 +61,13 @@ def _cut(polygon: Points, count: int, axis: int, sign: float, reach: float, out:
         inner, outer = row(polygon, i), row(polygon, (i + 1) % count)
         starts_inside = sign * inner[axis] <= reach
         if starts_inside:
-            put(out, kept, inner)
+            set_vector(out, kept, inner)
             kept += 1
         if starts_inside != (sign * outer[axis] <= reach):
             if not starts_inside:  # the neighbor across this edge must get the very same point
                 inner, outer = outer, inner
             share = (sign * reach - inner[axis]) / (outer[axis] - inner[axis])
-            put(out, kept, along(inner, minus(outer, inner), share))
+            set_vector(out, kept, along(inner, minus(outer, inner), share))
             kept += 1
     return min(kept, _MOST_CORNERS)
 
@@ -101,14 +100,14 @@ def local_mesh(
         if _sticks_out(points, center, reach):
             count = 3
             for i in range(3):
-                put(polygon, i, minus(points[i], center))
+                set_vector(polygon, i, minus(points[i], center))
             for axis in range(3):
                 count = _cut(polygon, count, axis, 1.0, reach, spare)
                 count = _cut(spare, count, axis, -1.0, reach, polygon)
             for i in range(count):
-                put(local, used + i, row(polygon, i))
+                set_vector(local, used + i, row(polygon, i))
                 if i >= 2:
-                    put(primitives, made, (used, used + i - 1, used + i))
+                    set_vector(primitives, made, (used, used + i - 1, used + i))
                     sources[made] = triangle
                     made += 1
             used += count
@@ -116,7 +115,7 @@ def local_mesh(
         for i in range(3):
             vertex = triangles[triangle, i]
             if renumbered[vertex] < 0:
-                put(local, used, minus(points[i], center))
+                set_vector(local, used, minus(points[i], center))
                 renumbered[vertex] = used
                 used += 1
             primitives[made, i] = renumbered[vertex]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..shading.culling import Points
+from ..shading.arrays import Points
 
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 

@@ -16,9 +16,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from ..shading.arrays import Floats, Indices
 from ..shading.compiler import inlined
-from ..shading.culling import Indices
-from ..shading.surfaces import Floats
 from ..shading.tables import Row
 from ..threads import thread_count
 from .vectors import Vector

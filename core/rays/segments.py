@@ -6,10 +6,9 @@ between which it is still to be traced.
 
 import numpy as np
 
+from ..shading.arrays import Floats, Indices, Points
 from ..shading.compiler import inlined, kernel
-from ..shading.culling import Indices, Points
 from ..shading.intrinsics import scratch
-from ..shading.surfaces import Floats
 from .embree import RAY_HIT, first_hit
 from .vectors import Vector, along, corners, cross, dot, minus, norm, row, unit
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from ..shading.arrays import vector_at
 from ..shading.compiler import inlined
 
 Vector = tuple[float, float, float]
@@ -12,12 +13,8 @@ Vector = tuple[float, float, float]
 
 @inlined
 def row(array: NDArray[Any], i: int) -> Vector:
-    return array[i, 0] + 0.0, array[i, 1] + 0.0, array[i, 2] + 0.0
-
-
-@inlined
-def put(array: NDArray[Any], i: int, a: Vector) -> None:
-    array[i, 0], array[i, 1], array[i, 2] = a
+    x, y, z = vector_at(array, i)
+    return x + 0.0, y + 0.0, z + 0.0
 
 
 @inlined

@@ -4,7 +4,7 @@ import hashlib
 import logging
 import os
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -14,9 +14,13 @@ import platformdirs
 from llvmlite import binding
 from numba.core import caching, codegen, event
 
+from ..collector import collector_paused
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 log = logging.getLogger("drm_lights")
+
+_CORE = __name__.rsplit(".", 2)[0]
 
 # Full fastmath would move hard edges by approximating roots and quotients, and drop NaN checks.
 _OPTIONS = {"fastmath": {"contract", "nsz"}, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -77,19 +81,24 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, compiled)
 
 
-class _Announcer(event.Listener):  # type: ignore[misc]
-    """Says once why the first use on a machine takes a while."""
+class _Compilations(event.Listener):  # type: ignore[misc]
+    """Says once why the first use on a machine takes a while, and makes that while shorter."""
 
-    announced = False
+    def __init__(self) -> None:
+        self._announced = False
+        self._nested: list[ExitStack] = []  # numba compiles on one thread at a time
 
     def on_start(self, started: event.Event) -> None:
-        module = started.data["dispatcher"].py_func.__module__
-        if not self.announced and module.startswith(__package__):
-            self.announced = True
-            log.info("Compiling the light kernels for this machine. This happens only once.")
+        self._nested.append(stack := ExitStack())
+        if started.data["dispatcher"].py_func.__module__.startswith(_CORE):
+            stack.enter_context(collector_paused())
+            if not self._announced:
+                self._announced = True
+                log.info("Compiling the light kernels for this machine. This happens only once.")
 
     def on_end(self, ended: event.Event) -> None:
-        pass
+        if self._nested:  # another's may have begun before this module was loaded
+            self._nested.pop().close()
 
 
-event.register("numba:compile", _Announcer())
+event.register("numba:compile", _Compilations())

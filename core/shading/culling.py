@@ -1,34 +1,17 @@
 """Boxes around points, and the lamps that can reach them."""
 
 import math
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .compiler import allocating, compiled, inlined, kernel
+from .arrays import Indices, Points, vector_at
+from .compiler import compiled, inlined, kernel
 from .tables import Row, Table
 from .vectorized import larger, smaller
 
-Points = NDArray[np.float64]
-Indices = NDArray[np.int32]
 Box = tuple[float, float, float, float, float, float]
 
-_SCATTERING_PRIME = 2654435761
 _ROUNDING = 1e-5  # what float32 can move an edge by, as a share of the distance
-
-
-@inlined
-def vector_at(vectors: NDArray[Any], row: int) -> tuple[Any, Any, Any]:
-    """With a stride that is known and no test for a negative row, so that a loop vectorizes."""
-    numbers, first = vectors.flat, np.uint64(3 * row)
-    return numbers[first], numbers[first + np.uint64(1)], numbers[first + np.uint64(2)]
-
-
-@inlined
-def set_vector(vectors: NDArray[Any], row: int, x: Any, y: Any, z: Any) -> None:
-    numbers, first = vectors.flat, np.uint64(3 * row)
-    numbers[first], numbers[first + np.uint64(1)], numbers[first + np.uint64(2)] = x, y, z
 
 
 @compiled
@@ -41,15 +24,6 @@ def bounds(points: Points, indices: Indices) -> Box:
         x0, y0, z0 = smaller(x, x0), smaller(y, y0), smaller(z, z0)
         x1, y1, z1 = larger(x, x1), larger(y, y1), larger(z, z1)
     return x0, y0, z0, x1, y1, z1
-
-
-@allocating
-def scattered(count: int, most: int) -> Indices:
-    """The numbers below `count`, or `most` of them that fall in line with no grid."""
-    picks = np.zeros(min(count, most), np.int32)
-    for i in range(len(picks)):
-        picks[i] = i * _SCATTERING_PRIME % count
-    return picks
 
 
 @inlined

@@ -13,10 +13,11 @@ from ..errors import InputError, unknown
 from ..lights.scope import Scope
 from ..threads import WORTH_A_THREAD, in_parallel, thread_count
 from . import surfaces
-from .culling import Indices, Points, lamps_in_reach
+from .arrays import Floats, Indices, Points
+from .culling import lamps_in_reach
 from .ordering import TIGHT_BLOCK, Arranged, Run, arrange, parts, runs_of
 from .rig import Rig, as_vectors
-from .surfaces import LAYERS, SPECULAR, TERMS, Floats
+from .surfaces import LAYERS, SPECULAR, TERMS
 
 DEFAULT_SHININESS = 32.0
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .arrays import Indices, Points, scattered, vector_at
 from .compiler import allocating, compiled, inlined, kernel
-from .culling import Indices, Points, bounds, scattered, vector_at
+from .culling import bounds
 from .equations import BLOCK
 from .vectorized import larger, smaller
 

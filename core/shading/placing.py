@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 
 from ..lights.fields import LARGEST
+from .arrays import Floats, Indices, Points, set_vector, vector_at
 from .compiler import inlined, kernel
-from .culling import Indices, Points, set_vector, vector_at
-from .surfaces import Floats
 
 _NEARLY_ONE = np.float32(1 - 1e-5)
 
@@ -26,7 +25,7 @@ def _times(row: tuple[float, ...], point: tuple[float, ...]) -> float:
 @inlined
 def _place(point: tuple[float, ...], rows: tuple[Any, ...], world: Points, i: int) -> bool:
     x, y, z = _times(rows[0], point), _times(rows[1], point), _times(rows[2], point)
-    set_vector(world, i, x, y, z)
+    set_vector(world, i, (x, y, z))
     return (abs(x) <= LARGEST) & (abs(y) <= LARGEST) & (abs(z) <= LARGEST)
 
 
@@ -62,7 +61,8 @@ def place_normals(normals: Floats, matrix: Points) -> None:
     for i in range(len(normals)):
         x, y, z = vector_at(normals, i)
         normal = x * scale, y * scale, z * scale
-        set_vector(normals, i, _times(first, normal), _times(second, normal), _times(third, normal))
+        turned = _times(first, normal), _times(second, normal), _times(third, normal)
+        set_vector(normals, i, turned)
 
 
 @kernel

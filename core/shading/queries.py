@@ -7,9 +7,10 @@ from numpy.typing import ArrayLike
 
 from ..errors import InputError
 from ..lights import Lights
+from .arrays import Floats
 from .illumination import DEFAULT_SHININESS, Shading, Surfaces
 from .rig import Rig, as_vectors
-from .surfaces import LAYERS, Floats
+from .surfaces import LAYERS
 
 
 def illuminate(

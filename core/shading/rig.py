@@ -13,9 +13,8 @@ from ..lights import Light, LightDocument, Lights
 from ..lights.copies import Copies
 from ..lights.fields import LARGEST, Number
 from ..lights.scope import Scopes
-from .culling import Indices
+from .arrays import Floats, Indices
 from .sightlines import toward_offsets, toward_point
-from .surfaces import Floats
 from .tables import Table, pack
 from .timeline import advance
 

@@ -1,10 +1,9 @@
 """Kernels that keep lights apart: each lamp from one point, and one light in many directions."""
 
+from .arrays import Floats, Points
 from .compiler import inlined, kernel
-from .culling import Points
 from .equations import BLOCK, SAMPLES, evaluate, offset_along, seen_color, set_sample
 from .intrinsics import scratch
-from .surfaces import Floats
 from .tables import Row, Table
 from .vectorized import ZERO, f32, length, split
 

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .arrays import Floats, Indices, Points, vector_at
 from .compiler import compiled, inlined, kernel
-from .culling import Indices, Points, may_reach, vector_at
+from .culling import may_reach
 from .equations import BLOCK, SAMPLES, evaluate, offset_along, seen_color, set_sample
 from .intrinsics import prefetch, private_copy, scratch
 from .tables import Row, Table, layout
@@ -22,8 +23,6 @@ from .vectorized import (
     smaller,
     split,
 )
-
-Floats = NDArray[np.float32]
 
 TERMS = ("ambient", "diffuse", "specular", "signal")
 AMBIENT, DIFFUSE, SPECULAR, SIGNAL = range(len(TERMS))
@@ -177,38 +176,29 @@ def _add(work: Row, layer: int, i: int, color: tuple[f32, f32, f32], weight: f32
 
 
 @compiled
-def _add_source(light: Row, work: Row, samples: Row, count: int, layer: int, mix: Floats) -> None:
-    color = _scaled(light.ambient_color, mix[AMBIENT])
+def _add_source(light: Row, work: Row, samples: Row, count: int, layer: int, mixes: Floats) -> None:
+    color = _scaled(light.ambient_color, mixes[layer, AMBIENT])
     if color[0] + color[1] + color[2] > ZERO:
         for i in range(count):
             _add(work, layer, i, color, samples.primary[i])
-    if mix[DIFFUSE]:
-        color = _scaled(light.diffuse_color, mix[DIFFUSE])
+    if mixes[layer, DIFFUSE]:
+        color = _scaled(light.diffuse_color, mixes[layer, DIFFUSE])
         for i in range(count):
             _add(work, layer, i, color, samples.primary[i] * work.facing[i] * work.shadow[i])
-    if mix[SPECULAR]:
-        color = _scaled(light.specular_color, mix[SPECULAR])
+    if mixes[layer, SPECULAR]:
+        color = _scaled(light.specular_color, mixes[layer, SPECULAR])
         for i in range(count):
             _add(work, layer, i, color, work.highlight[i])
 
 
 @compiled
-def _add_point(light: Row, work: Row, samples: Row, count: int, layer: int, mix: Floats) -> None:
+def _add_point(light: Row, work: Row, samples: Row, count: int, layer: int, mixes: Floats) -> None:
     light = private_copy(light)
-    signal, diffuse = mix[SIGNAL], select(light.illuminates, mix[DIFFUSE], ZERO)
+    signal, diffuse = mixes[layer, SIGNAL], select(light.illuminates, mixes[layer, DIFFUSE], ZERO)
     for channel in range(3):
         for i in range(count):
             share = signal + diffuse * work.facing[i] * work.shadow[i]
             work.sums[layer, channel, i] += seen_color(light, samples, i, channel) * share
-
-
-@compiled
-def _add_lamp(light: Row, work: Row, samples: Row, count: int, mixes: Floats) -> None:
-    for layer in range(len(mixes)):
-        if light.is_point:
-            _add_point(light, work, samples, count, layer, mixes[layer])
-        else:
-            _add_source(light, work, samples, count, layer, mixes[layer])
 
 
 @compiled
@@ -275,7 +265,11 @@ def shade(
                 continue
             if view.has_eye and not light.is_point:
                 _highlight(light, lamp, work, samples, count, view.shininess)
-            _add_lamp(light, work, samples, count, mixes)
+            for layer in range(len(layers)):
+                if light.is_point:
+                    _add_point(light, work, samples, count, layer, mixes)
+                else:
+                    _add_source(light, work, samples, count, layer, mixes)
         if loaded and shadow_pass != LIST_RAYS:
             _store(work, block, layers)
     return ray
