@@ -7,16 +7,16 @@ import bpy
 from bpy.types import ID, Mesh, Object, Scene
 
 from . import last_modifier, layers, muting
-from .stand_ins import generated_objects, needs_anchor, release_the_rest
+from .stand_ins import needs_anchor, take_census
 from .targets import is_foreign
 
 
 def clear(scene: Scene, owners: Collection[Object] | None = None) -> int:
     """Remove the bakes of these objects, or of all. Returns how many objects had one."""
-    generated = generated_objects(scene)
+    generated, _ = census = take_census(scene)
     chosen = set(scene.objects) if owners is None else set(owners)
     chosen = {generated.get(obj, obj) for obj in chosen if not is_foreign(obj)}
-    release_the_rest(scene, generated)
+    census.release_taken_over()
     stand_ins = {obj: owner for obj, owner in generated.items() if owner in chosen}
     chosen -= stand_ins.keys()
     muted = set(filter(muting.needs_unmuting, chosen))

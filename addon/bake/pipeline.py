@@ -67,13 +67,13 @@ class Bake:
             lights = placed_lights(survey, carriers) if carriers else ()
             self._instanced_lights = dict(zip(carriers, lights, strict=True))
             self._lighting = Lighting(stage, self.options, self.report)
-            prepare_meshes(cleanup, stage.targets, stage.generated)
+            prepare_meshes(cleanup, stage.targets, stage.census.generated)
         yield from self._lighting.steps()
 
     def _write(self) -> None:
         stage, colors, report = self._stage, self._lighting.colors(), self.report
         storing = Storing(stage.survey, self._instanced_lights, colors, self.options, report)
-        storing.store(stage.targets, stage.generated, stage.renewed)
+        storing.store(stage.targets, stage.census, stage.renewed)
         freshness.record(self.scene, self.options, self._fingerprint)
         show_colors()
         report.attributes = [storing.names[layer] for layer in colors]

@@ -20,7 +20,7 @@ from ..scene.units import seconds
 from ..scene.visibility import as_rendered, include_until_exit, set_until_exit
 from .casters import triangle_corners
 from .sampling import sample
-from .stand_ins import generated_objects, unmuted
+from .stand_ins import Census, take_census, unmuted
 from .targets import Home, Target, find_targets, is_foreign
 
 
@@ -34,14 +34,14 @@ class Stage:
     surfaces: Surfaces
     """Its `objects` match the targets."""
     shapes: dict[Placement, int]
-    generated: dict[Object, Object]
-    """The stand-ins of earlier bakes, with their owners."""
+    census: Census
+    """The stand-ins of earlier bakes."""
     renewed: set[Object]
     """The owners for which this bake replaces all that was generated."""
 
     def muted_after_bake(self) -> set[Object]:
         fresh = {t.placement.owner for t in self.targets if t.home is Home.STAND_IN}
-        return fresh | (set(self.generated.values()) - self.renewed)
+        return fresh | (set(self.census.generated.values()) - self.renewed)
 
 
 @contextmanager
@@ -50,7 +50,8 @@ def staged(
 ) -> Iterator[Stage]:
     """The evaluated meshes are valid only inside. What is left out goes into the report."""
     scene = context.scene
-    generated, owners = generated_objects(scene), None
+    generated, _ = census = take_census(scene)
+    owners = None
     if options.selected_only:
         owners = {generated.get(obj, obj) for obj in context.view_layer.objects.selected}
     with (
@@ -83,7 +84,7 @@ def staged(
                 if not survey.rendered.isdisjoint((obj, owner))
                 and not (owner.name_full in report.skipped or is_foreign(owner))
             }
-        yield Stage(survey, rig, lights.placements, targets, surfaces, shapes, generated, renewed)
+        yield Stage(survey, rig, lights.placements, targets, surfaces, shapes, census, renewed)
 
 
 @contextmanager

@@ -4,10 +4,11 @@ The user's object stays, muted, as the parent of what replaces it. This module t
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from itertools import compress
+from typing import NamedTuple
 
 import bpy
 import numpy as np
@@ -21,12 +22,26 @@ ANCHOR = "origin"
 """The label of the empty that stand-ins hang from where their owner `needs_anchor`."""
 
 
-def generated_objects(scene: Scene) -> dict[Object, Object]:
+class Census(NamedTuple):
+    generated: dict[Object, Object]
     """Each stand-in, with the object that it replaces a part of, or with the topmost stand-in if
-    that was deleted. One that was duplicated, cut loose or added to is the user's own instead.
-    """
+    that was deleted."""
+    taken_over: set[Object]
+    """Those that were duplicated, cut loose or added to, and so are the user's own."""
+
+    def release_taken_over(self) -> None:
+        """Make them ordinary objects for good."""
+        for obj in self.taken_over:
+            obj.drm_bake.stands_in_for = ""
+
+
+def generated_objects(scene: Scene) -> dict[Object, Object]:
+    return take_census(scene).generated
+
+
+def take_census(scene: Scene) -> Census:
     if not (labeled := _labeled()):
-        return {}
+        return Census({}, set())
     children = defaultdict(list)  # with each original after its duplicates
     for obj in sorted(labeled, key=lambda obj: (any(obj.location), obj.name), reverse=True):
         children[obj.parent].append(obj)
@@ -40,18 +55,12 @@ def generated_objects(scene: Scene) -> dict[Object, Object]:
         owners |= dict.fromkeys(originals, owners.get(parent, parent))
         waiting += originals
     members = set(scene.objects)
-    return {
+    generated = {
         obj: owner
         for obj, owner in owners.items()
         if (obj in members or owner in members) and not _has_grown(obj)
     }
-
-
-def release_the_rest(scene: Scene, generated: Mapping[Object, Object]) -> None:
-    """Make the stand-ins that the user has taken over ordinary objects for good."""
-    if taken := _labeled().difference(generated):
-        for obj in taken.intersection(scene.objects):
-            obj.drm_bake.stands_in_for = ""
+    return Census(generated, labeled.difference(generated) & members)
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from ..scene.survey import Placement, Survey
 from ..scene.visibility import collections_of_each
 from . import clearing, last_modifier, layers, muting
 from .generating import Generator
-from .stand_ins import release_the_rest
+from .stand_ins import Census
 from .targets import Home, Target, is_foreign, labeled
 
 _TINTED = ("light", "ambient", "diffuse")
@@ -42,9 +42,7 @@ class Storing:
         self._free_holders: set[Object] = set()
         self._instancers_of_children: set[Object] = set()
 
-    def store(
-        self, targets: list[Target], generated: Mapping[Object, Object], renewed: set[Object]
-    ) -> None:
+    def store(self, targets: list[Target], census: Census, renewed: set[Object]) -> None:
         """Replace all that earlier bakes generated for the `renewed` owners."""
         by_owner, instances = defaultdict(list), defaultdict(list)
         for target in targets:
@@ -52,8 +50,8 @@ class Storing:
         for placement in self.survey.placements:
             if placement.path:
                 instances[placement.owner].append(placement)
-        release_the_rest(self.survey.scene, generated)
-        old = {obj: owner for obj, owner in generated.items() if owner in renewed}
+        census.release_taken_over()
+        old = {obj: owner for obj, owner in census.generated.items() if owner in renewed}
         for obj, owner in old.items():
             self._earlier[owner][obj.drm_bake.stands_in_for] = obj
         clearing.hand_over(old)
