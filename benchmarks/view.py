@@ -5,6 +5,7 @@ from pathlib import Path
 
 import bpy
 import numpy as np
+import scenes
 from timing import machine, seconds
 
 import drm_lights
@@ -71,11 +72,13 @@ def main() -> None:
             arguments = bpy.context, Path(folder, "x.png"), Shot(EYE, TARGET, size=SIZE)
             name = f"1920 x 1080 picture, {lamps:,} light points, {2 * cuts**2:,} triangles"
             rows[name] = seconds(lambda arguments=arguments: render_scene(*arguments), 3)
-    new_scene(floods(2000), 1)
-    bpy.context.scene.render.engine = "CYCLES"
-    add = bpy.ops.drm_lights.add_render_lights
-    rows["Adding 2,000 render lights"] = seconds(add, 1)
-    rows["Updating them"] = seconds(add, 3)
+    for count in (200, 2000):
+        scenes.town(2, count)
+        bpy.context.scene.render.engine = "CYCLES"
+        add, remove = bpy.ops.drm_lights.add_render_lights, bpy.ops.drm_lights.remove_render_lights
+        rows[f"Adding {count:,} render lights, each of its own color"] = seconds(add, 1)
+        rows[f"Updating those {count:,}"] = seconds(add, 3)
+        rows[f"Removing those {count:,}"] = seconds(remove, 1)
     print(f"{machine()}\n\n| Job | Time |\n|---|--:|")
     for name, time in rows.items():
         print(f"| {name} | {time * 1000:,.1f} ms |")

@@ -56,7 +56,7 @@ def update(scene: Scene, lights: Sequence[Light], time: float, rendering: bool =
             key, wanted = f"{light.name}#{lamp - first}", data.of(light if is_on[lamp] else None)
             if (obj := present.get(key)) is None:
                 obj = bpy.data.objects.new(f"{light.name} Render", wanted)
-                obj[RENDER_LIGHT], obj.hide_select, obj.visible_camera = key, True, False
+                obj[RENDER_LIGHT], obj.visible_camera = key, False
                 collection.objects.link(obj)
             if obj.data != wanted:
                 obj.data = wanted
@@ -97,19 +97,20 @@ class _Data:
     """Light data, shared by all lamps that shine alike."""
 
     def __init__(self, scene: Scene) -> None:
+        from .light_data import LightData
+
         is_cycles = str(scene.render.engine) == "CYCLES"
         self._settings = meters_per_unit(scene), is_cycles, scene.drm_view.render_shadows
+        self._maker = LightData(*self._settings)
         self._known = {data[RENDER_LIGHT]: data for data in _generated(bpy.data.lights)}
 
     def of(self, light: Light | None) -> Any:
         """The data of a lit lamp of the light, or for None, of any lamp that is off."""
-        from .light_data import new_light_data
-
         light = light and unplaced(light)
         key = _digest(light, self._settings) if light else _DARK
         if key not in self._known:
             if light:
-                data = new_light_data(light, *self._settings)
+                data = self._maker.new(light)
             else:
                 data = bpy.data.lights.new("DRM Dark", "POINT")
                 data.energy = 0
@@ -150,7 +151,7 @@ def _collection(scene: Scene) -> Collection:
     if found := _collections(scene):
         return found[0]
     collection = bpy.data.collections.new("DRM Render Lights")
-    collection[RENDER_LIGHT] = True
+    collection[RENDER_LIGHT] = collection.hide_select = True
     scene.collection.children.link(collection)
     return collection
 

@@ -3,12 +3,13 @@
 Both are sampled from the light's own equation, and their product is what it sends to a point.
 """
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from ..lights import Light, Source
+from ..lights import Light, Positional, Source
 from ..lights.colors import WHITE
 from ..lights.fields import Triple
 from ..shading import Rig
@@ -54,7 +55,9 @@ class Lookup(NamedTuple):
     beam: Beam
     by_distance: Floats
     log_distances: Span
-    """The natural logarithms of its first and last distance in meters. No light goes farther."""
+    """The natural logarithms of its first and last distance in meters."""
+    log_reach: float
+    """No light goes farther, whatever the table holds."""
 
 
 def lookup(light: Light) -> Lookup:
@@ -62,12 +65,20 @@ def lookup(light: Light) -> Lookup:
     color = WHITE
     if isinstance(light, Source):
         color = tuple(np.array(light.diffuse_color) * light.intensity)
-    light = _without(light, ("string", *_COLOR_FIELDS))
+    sampled = reach = max(min(light.reach, _FARTHEST), 1e-6)
+    white = _without(light, ("string", *_COLOR_FIELDS))
+    if isinstance(white, Positional):  # so that lights of a like radius share their tables too
+        sampled = 2.0 ** math.ceil(math.log2(reach))
+        white = white.replace_unchecked({"radius": sampled})
+    return Lookup(color, *_tables(white, sampled), math.log(reach))
+
+
+@lru_cache(maxsize=64)
+def _tables(light: Light, reach: float) -> tuple[Beam, Floats, Span]:
     beam = _beam(_without(light, _DISTANCE_FIELDS))
-    reach = max(min(light.reach, _FARTHEST), 1e-6)
     distances = np.geomspace(reach / _DISTANCE_RATIO, reach * (1 - _ROUNDING), _DISTANCE_STEPS)
     by_distance = Rig(light).pattern(0, distances[:, None] * beam.brightest).max(axis=1)
-    return Lookup(color, beam, by_distance, (float(np.log(distances[0])), float(np.log(reach))))
+    return beam, by_distance, (math.log(distances[0]), math.log(reach))
 
 
 def _without(light: Light, fields: tuple[str, ...]) -> Light:

@@ -271,6 +271,24 @@ def test_lamps_that_shine_alike_share_their_data(floor):
     add_light(LIGHTS["spot"].replace(diffuse_color=(0, 1, 0), intensity=7))
     bpy.ops.drm_lights.add_render_lights()
     assert (len(bpy.data.lights), len(bpy.data.images)) == (2, 2)
+    add_light(LIGHTS["spot"].replace(radius=0.9 * LIGHTS["spot"].radius))
+    bpy.ops.drm_lights.add_render_lights()
+    assert (len(bpy.data.lights), len(bpy.data.images)) == (3, 2)
+
+
+@pytest.mark.parametrize("name", ["positional", "spot", "cone"])
+def test_a_light_keeps_nothing_of_the_one_that_its_data_was_copied_from(floor, name):
+    light = LIGHTS[name]
+    others = {
+        "positional": {"radius": 3, "diffuse_color": (0, 9, 0), "linear_attenuation_factor": 1},
+        "spot": {"radius": 3, "intensity": 0, "lobe": lobe(20, 30)},
+        "cone": {"light_extinguishing_range": 3, "lobe": lobe(20, 30)},
+    }
+    other = light.replace(**others[name])
+    before, _, after = map(add_light, (other, light, other))  # whichever way they are read
+    bpy.ops.drm_lights.add_render_lights()
+    bpy.data.batch_remove([before, after])
+    assert_alike(floor.rendered(), floor.baked())
 
 
 def test_other_engines_get_the_nearest_native_light(scene, floor):
