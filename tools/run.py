@@ -19,6 +19,7 @@ TASKS = {
 }
 # Each release of Blender's module exists for one version of Python only.
 PYTHON_FOR_BLENDER = {"4.2": "3.11", "4.5": "3.11", "5.2": "3.13", "5.3": "3.13"}
+PYTHON_FOR_BLENDER["none"] = (ROOT / ".python-version").read_text("utf-8").strip()
 
 
 def find_python(version: str) -> str | None:
@@ -41,14 +42,16 @@ def environment(blenders: list[str]) -> Path:
             break
     else:
         needed = " or ".join(PYTHON_FOR_BLENDER[blender] for blender in blenders)
-        sys.exit(f"Blender's module needs Python {needed}, with venv. Install it and try again.")
+        sys.exit(f"This needs Python {needed}, with venv. Install it and try again.")
     folder = ROOT / f".venv-{blender}"
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     stamp, wanted = folder / "installed", hashlib.sha256((ROOT / "pyproject.toml").read_bytes())
     if not stamp.exists() or stamp.read_bytes() != wanted.digest():
-        print(f"Setting up {folder.name} with Blender {blender}. This happens once.", flush=True)
+        print(f"Setting up {folder.name}. This happens once.", flush=True)
         subprocess.run([base, "-m", "venv", folder], check=True)
-        packages = ["--editable", f"{ROOT}[test]", f"bpy=={blender}.*"]
+        packages = ["--editable", f"{ROOT}[test]"]
+        if blender != "none":
+            packages.append(f"bpy=={blender}.*")
         if blender.startswith("4."):
             packages.append("numpy<2")  # what these modules were built against
         subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)

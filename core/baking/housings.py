@@ -33,14 +33,14 @@ def find_housings(
     for _ in range(_MOST_SHELLS):
         centers, limits = lamps[housed, None], _LONGEST * radii[housed, None]
         starts, ends = (centers + _PROBES * depth[..., None] for depth in (depths, limits))
-        fractions, met = (found.reshape(depths.shape) for found in casters.first_hits(starts, ends))
+        fractions, met = casters.first_hits(starts, ends)
+        fractions, met = fractions.reshape(depths.shape), met.reshape(depths.shape)
         is_hit = met >= 0
         depths += np.minimum(fractions, 1) * (limits - depths)
         is_small = np.mean(is_hit * depths**3, axis=1) <= radii[housed] ** 3
         is_shut = is_small & ((~is_hit).sum(axis=1) <= _MOST_ESCAPES)
-        housed, depths, met, is_hit, centers, limits = (
-            values[is_shut] for values in (housed, depths, met, is_hit, centers, limits)
-        )
+        housed, centers, limits = housed[is_shut], centers[is_shut], limits[is_shut]
+        depths, met, is_hit = depths[is_shut], met[is_shut], is_hit[is_shut]
         if not len(housed):
             break
         met[~is_hit] = met.max()
