@@ -48,7 +48,7 @@ def environment(blenders: list[str]) -> Path:
     stamp, wanted = folder / "installed", hashlib.sha256((ROOT / "pyproject.toml").read_bytes())
     if not stamp.exists() or stamp.read_bytes() != wanted.digest():
         print(f"Setting up {folder.name}. This happens once.", flush=True)
-        subprocess.run([base, "-m", "venv", folder], check=True)
+        subprocess.run([base, "-m", "venv", "--clear", folder], check=True)
         packages = ["--editable", f"{ROOT}[test]"]
         if blender != "none":
             packages.append(f"bpy=={blender}.*")
