@@ -6,28 +6,27 @@ from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 
 import bpy
-import numpy as np
 import orjson
-from bpy.types import Collection, Context, Mesh, Object, Scene
+from bpy.types import Collection, Context, Object, Scene
 
 from ...core.baking.options import BakeOptions
 from ...core.errors import InputError
 from ...core.lights.scope import Scope
 from ...core.shading import Rig
-from ...core.shading.digests import digest, light_digests
+from ...core.shading.digests import light_digests, shape_digest
 from ..scene import arrays
 from ..scene.reading import scene_lights
 from ..scene.survey import Placement, Survey
 from ..scene.units import seconds
 from ..scene.visibility import geometry_mismatches, is_rendered
 from .casters import casts_shadows
+from .sampling import is_smooth
 from .stand_ins import generated_objects
 
 Fingerprint = dict[str, int]
 """A digest of what each object, by name, gave to a bake."""
 
 _SCOPES = ""  # the entry for which lights reach which meshes; no object has this name
-_ALL_FACES, _SOME_FACES = 100_000, 199
 
 
 def fingerprint(
@@ -39,7 +38,7 @@ def fingerprint(
 ) -> Fingerprint:
     """The instances of `muted` owners are left out: the baked scene does not evaluate them.
 
-    `shapes` spares reading the meshes whose positions have a known `digest`.
+    `shapes` spares reading the meshes that have a known `shape_digest`.
     """
     digests: Fingerprint = {_SCOPES: 0}
 
@@ -117,17 +116,7 @@ def _mesh_digest(survey: Survey, placement: Placement, shape: int | None) -> int
     if mesh.is_editmode:
         return 0
     if shape is None:
-        shape = digest(arrays.positions(mesh))
-    shading = mesh.normals_domain, mesh.has_custom_normals, casts_shadows(placement)
-    summary = f"{shape} {len(mesh.loops)} {_facing(mesh)} {shading}".encode()
+        normals = mesh.vertex_normals if is_smooth(mesh) else mesh.corner_normals
+        shape = shape_digest(arrays.positions(mesh), arrays.read(normals, "vector", 3))
+    summary = f"{shape} {len(mesh.loops)} {casts_shadows(placement)}".encode()
     return zlib.crc32(summary, zlib.crc32(survey.to_meters(placement)))
-
-
-def _facing(mesh: Mesh) -> int:
-    """Changes when faces are flipped. All of a large mesh would slow its bake by a tenth."""
-    faces = mesh.polygon_normals
-    if (count := len(faces)) <= _ALL_FACES:
-        normals = arrays.read(faces, "vector", 3)
-    else:
-        normals = np.array([faces[i].vector[:] for i in range(0, count, count // _SOME_FACES | 1)])
-    return digest((normals * 2.5).astype(np.int32))  # whatever the last bits of another Blender

@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
+from bpy.types import Mesh
 
 from ...core.baking.options import BakeOptions
 from ...core.errors import InputError
 from ...core.shading import Surfaces
 from ...core.shading.arrays import Points
-from ...core.shading.digests import digest
+from ...core.shading.digests import shape_digest
 from ...core.shading.placing import (
     clear_loose_normals,
     may_have_loose_vertices,
@@ -30,7 +31,7 @@ _ALL = np.empty(0, np.int32)
 class Samples(NamedTuple):
     surfaces: Surfaces
     shapes: dict[Placement, int]
-    """The `digest` of each target's positions."""
+    """The `shape_digest` of each target that is lit by the normals it is drawn with."""
     broken: list[Target]
     """Those that have a vertex nowhere."""
 
@@ -49,12 +50,19 @@ def sample(survey: Survey, targets: list[Target], options: BakeOptions) -> Sampl
     for target in targets:
         rows = slice(target.span.start, target.span.stop)
         local, matrix = arrays.positions(target.mesh), survey.to_meters(target.placement)
-        shapes[target.placement] = digest(local)
+        _read_normals(target, normals[rows])
+        if (target.domain == "POINT") == is_smooth(target.mesh):
+            shapes[target.placement] = shape_digest(local, normals[rows])
         if _place(target, local, matrix, points[rows], normals[rows]):
             objects.append((target.placement.name, target.span))
         else:
             broken.append(target)
     return Samples(Surfaces(points, normals, objects, survey.parents), shapes, broken)
+
+
+def is_smooth(mesh: Mesh) -> bool:
+    """Whether it is drawn with its vertex normals."""
+    return mesh.normals_domain == "POINT" and not mesh.has_custom_normals
 
 
 def _choose_domain(target: Target, options: BakeOptions) -> None:
@@ -63,8 +71,7 @@ def _choose_domain(target: Target, options: BakeOptions) -> None:
     if len(mesh.polygons) == 0:
         target.domain = "POINT"
     elif options.domain == "AUTO":
-        smooth = mesh.normals_domain == "POINT" and not mesh.has_custom_normals
-        target.domain = "POINT" if smooth and tint_domain != "CORNER" else "CORNER"
+        target.domain = "POINT" if is_smooth(mesh) and tint_domain != "CORNER" else "CORNER"
     else:
         target.domain = options.domain
     if tint is not None and (tint_domain, target.domain) == ("POINT", "CORNER"):
@@ -74,22 +81,29 @@ def _choose_domain(target: Target, options: BakeOptions) -> None:
     target.tint = tint
 
 
-def _place(target: Target, local: Floats, matrix: Points, points: Points, normals: Floats) -> bool:
-    """Fill in a target's points and normals. False if a point is not finite."""
-    mesh, picks = target.mesh, _ALL
+def _read_normals(target: Target, normals: Floats) -> None:
+    mesh = target.mesh
     if target.domain == "CORNER":
-        picks = arrays.corner_vertices(mesh)
         mesh.corner_normals.foreach_get("vector", normals.reshape(-1))
     elif mesh.has_custom_normals:  # which vertex normals ignore in Blender 4.2
         corner_normals = arrays.read(mesh.corner_normals, "vector", 3)
         normals[:] = arrays.averaged_at_vertices(mesh, corner_normals)
     else:
         mesh.vertex_normals.foreach_get("vector", normals.reshape(-1))
-        if may_have_loose_vertices(local, normals):  # reading all corners costs more than this
-            clear_loose_normals(normals, arrays.corner_vertices(mesh))
+
+
+def _place(target: Target, local: Floats, matrix: Points, points: Points, normals: Floats) -> bool:
+    """Put a target's points and normals into the world. False if a point is not finite."""
+    on_corners, suspects = target.domain == "CORNER", []
+    picks = arrays.corner_vertices(target.mesh) if on_corners else _ALL
 
     def place(rows: slice) -> bool:
+        if not on_corners:
+            suspects.append(may_have_loose_vertices(local[rows], normals[rows]))
         place_normals(normals[rows], matrix)
-        return place_points(local if len(picks) else local[rows], picks[rows], matrix, points[rows])
+        return place_points(local if on_corners else local[rows], picks[rows], matrix, points[rows])
 
-    return all(in_parallel(place, stretches(len(points))))
+    is_finite = all(in_parallel(place, stretches(len(points))))
+    if any(suspects):  # reading all corners costs more than looking for suspects
+        clear_loose_normals(normals, arrays.corner_vertices(target.mesh))
+    return is_finite

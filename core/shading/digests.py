@@ -1,15 +1,18 @@
 """Numbers that change when a light or a mesh does, and stay the same from run to run."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
-from .compiler import kernel
+from .arrays import Floats
+from .compiler import inlined, kernel
 from .rig import Rig
 from .tables import Table
+from .vectorized import ONE, larger
 
 Words = NDArray[np.uint32]
+
+# About a degree each. Round normals lie between steps, whatever their last bits in another Blender.
+_NORMAL_STEPS = np.float32(57.3)
 
 
 def light_digests(rig: Rig) -> list[int]:
@@ -20,9 +23,9 @@ def light_digests(rig: Rig) -> list[int]:
     return list(digests.tolist())
 
 
-def digest(values: NDArray[Any]) -> int:
-    """Of a contiguous array of 32-bit numbers, ten times as fast as a CRC."""
-    return int(_of_stretches(values.view(np.uint32).reshape(-1), np.array([0, values.size]))[0])
+def shape_digest(positions: Floats, normals: Floats) -> int:
+    """Of contiguous arrays, ten times as fast as a CRC."""
+    return int(_of_shape(positions.view(np.uint32).reshape(-1), normals.reshape(-1)))
 
 
 def _of_rows(table: Table, ignored: str, edges: NDArray[np.int64]) -> Words:
@@ -31,16 +34,35 @@ def _of_rows(table: Table, ignored: str, edges: NDArray[np.int64]) -> Words:
     return _of_stretches(words, edges * (table.dtype.itemsize // 4))
 
 
+@inlined
+def _with_word(total: np.uint32, word: np.uint32, place: int) -> np.uint32:
+    """Each word is mixed with its place, or moving and mirroring a grid could cancel out."""
+    word = np.uint32(word + np.uint32(place) * np.uint32(0x9E3779B1))
+    for factor in (0x85EBCA6B, 0xC2B2AE35):
+        word = np.uint32(np.uint32(word ^ (word >> 16)) * np.uint32(factor))
+    return np.uint32(total + np.uint32(word ^ (word >> 16)))
+
+
+@inlined
+def _of_words(words: Words) -> np.uint32:
+    total = np.uint32(0)
+    for i in range(len(words)):
+        total = _with_word(total, words[i], i)
+    return total
+
+
 @kernel
 def _of_stretches(words: Words, edges: NDArray[np.int64]) -> Words:
-    """Each word is mixed with its place, or moving and mirroring a grid could cancel out."""
     digests = np.zeros(len(edges) - 1, np.uint32)
     for number in range(len(digests)):
-        stretch, total = words[edges[number] : edges[number + 1]], np.uint32(0)
-        for i in range(len(stretch)):
-            word = np.uint32(stretch[i] + np.uint32(i) * np.uint32(0x9E3779B1))
-            for factor in (0x85EBCA6B, 0xC2B2AE35):
-                word = np.uint32(np.uint32(word ^ (word >> 16)) * np.uint32(factor))
-            total = np.uint32(total + np.uint32(word ^ (word >> 16)))
-        digests[number] = total
+        digests[number] = _of_words(words[edges[number] : edges[number + 1]])
     return digests
+
+
+@kernel
+def _of_shape(positions: Words, normals: Floats) -> np.uint32:
+    total = _of_words(positions)
+    for i in range(len(normals)):
+        steps = np.int32(larger(normals[i], -ONE) * _NORMAL_STEPS)  # also for NaN
+        total = _with_word(total, np.uint32(steps), len(positions) + i)
+    return total

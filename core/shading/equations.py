@@ -32,8 +32,8 @@ from .vectorized import (
     smaller,
 )
 
-BLOCK = 512
-"""How many points are worked on at a time: few enough to stay in the first-level cache."""
+BLOCK = 320
+"""How many points are worked on at a time: few enough for a first-level cache of 32 KB."""
 
 SAMPLES = layout(**dict.fromkeys(("x", "y", "z", "d", "primary", "secondary"), ("f4", BLOCK)))
 """The input and output of the equations for one block."""

@@ -125,9 +125,8 @@ def _offset(light: Row, lamp: Row, work: Row, i: int) -> tuple[f32, f32, f32]:
 @inlined
 def _face_point(light: Row, lamp: Row, work: Row, samples: Row, i: int) -> tuple[f32, f32, f32]:
     x, y, z = _offset(light, lamp, work, i)
-    samples.d[i] = d = length(x, y, z)
-    toward = -(x * work.normal[0, i] + y * work.normal[1, i] + z * work.normal[2, i])
-    work.facing[i] = larger(toward + work.lacks_normal[i] * d, ZERO) / larger(d, TINY)
+    samples.d[i] = length(x, y, z)
+    work.facing[i] = x * work.normal[0, i] + y * work.normal[1, i] + z * work.normal[2, i]
     return x, y, z
 
 
@@ -142,6 +141,10 @@ def _face(light: Row, lamp: Row, work: Row, samples: Row, count: int) -> None:
     else:
         for i in range(count):
             _face_point(light, lamp, work, samples, i)
+    # In a loop of its own, the quotient does not wait for the root.
+    for i in range(count):
+        d = samples.d[i]
+        work.facing[i] = larger(work.lacks_normal[i] * d - work.facing[i], ZERO) / larger(d, TINY)
 
 
 @compiled

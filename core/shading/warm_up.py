@@ -4,7 +4,7 @@ import numpy as np
 
 from ..lights import Flashing, Positional
 from . import placing
-from .digests import light_digests
+from .digests import light_digests, shape_digest
 from .queries import light_at
 from .rig import Rig
 
@@ -16,6 +16,7 @@ def warm_up() -> None:
     rig = Rig(Positional(behaviors=(Flashing(),)))
     light_at(rig, points)
     light_digests(rig)
+    shape_digest(normals, normals)
     rig.toward(points[0])
     rig.pattern(0, points)
     placing.place_points(normals, indices, matrix, points)

@@ -252,10 +252,34 @@ def test_an_edit_puts_the_bake_out_of_date(edit):
     assert freshness.out_of_date(bpy.context) == ["drm_light"]
 
 
-def test_flipping_a_large_mesh_puts_the_bake_out_of_date():
-    ground, _ = add_grid(cuts=320), add_light(LAMP)
-    bpy.ops.drm_lights.bake()
-    ground.data.flip_normals()
+def tilt_normals(mesh, slope):
+    mesh.normals_split_custom_set_from_vertices([(slope, 0, 1)] * len(mesh.vertices))
+
+
+NORMAL_EDITS = {
+    "one face flips": (lambda mesh: None, lambda mesh: mesh.polygons[7].flip()),
+    "custom normals turn": (
+        lambda mesh: tilt_normals(mesh, 0.2),
+        lambda mesh: tilt_normals(mesh, 0.3),
+    ),
+    "one more face goes flat": (
+        lambda mesh: setattr(mesh.polygons[-1], "use_smooth", False),
+        lambda mesh: setattr(mesh.polygons[0], "use_smooth", False),
+    ),
+}
+
+
+@pytest.mark.parametrize("domain", ["AUTO", "POINT", "CORNER"])
+@pytest.mark.parametrize(("prepare", "edit"), NORMAL_EDITS.values(), ids=NORMAL_EDITS)
+def test_an_edit_of_normals_puts_the_bake_out_of_date(prepare, edit, domain):
+    mesh, _ = add_grid(cuts=330).data, add_light(LAMP)
+    mesh.shade_smooth()
+    mesh.vertices[0].co.z = 0.01
+    prepare(mesh)
+    bpy.ops.drm_lights.bake(domain=domain)
+    assert freshness.out_of_date(bpy.context) == []
+    edit(mesh)
+    mesh.update()
     assert freshness.out_of_date(bpy.context) == ["drm_light"]
 
 

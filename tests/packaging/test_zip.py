@@ -22,9 +22,11 @@ bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
 bpy.ops.mesh.primitive_plane_add()
 ground = bpy.context.object
 bpy.ops.drm_lights.add(light_class="infinite")
+bpy.ops.drm_lights.bake()
 bpy.context.object.drm_light.intensity = 3
 bpy.ops.drm_lights.bake(shadows=True)
-print("BAKED", ground.data.attributes["drm_light"].data[0].color[:])
+shown = ground.evaluated_get(bpy.context.evaluated_depsgraph_get())
+print("BAKED", shown.data.attributes["drm_light"].data[0].color[:])
 print(sys.modules["numba"].__file__)
 from bl_ext.user_default import drm_lights
 assert drm_lights.light_at(drm_lights.Infinite(intensity=2), (0, 0, 0)).tolist() == [2, 2, 2]
