@@ -14,7 +14,6 @@ import peers
 import scenes
 from timing import machine, seconds
 
-from drm_lights.addon.bake.layers import tag_geometry
 from drm_lights.addon.scene import arrays, bindings
 from drm_lights.core.lights import LIGHT_CLASSES
 
@@ -41,7 +40,7 @@ def blenders_share(mesh: bpy.types.Mesh) -> None:
         settings = obj.drm_light
         bindings.raw_values(LIGHT_CLASSES[settings.light_class])(settings)
     copy_only(mesh)
-    tag_geometry(mesh)
+    mesh.update_tag()
     bpy.context.view_layer.update()
 
 

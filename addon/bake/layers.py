@@ -52,12 +52,7 @@ def write(mesh: Mesh, name: str, colors: Floats, domain: str, data_type: str) ->
         mesh.attributes.default_color_name = rendered
     attribute.data.foreach_set("color", colors.reshape(-1))
     claim(mesh, name, colors)
-    tag_geometry(mesh)
-
-
-def tag_geometry(mesh: Mesh) -> None:
-    """Have the mesh evaluated again. `update_tag` would have Blender visit every object, too."""
-    mesh.use_auto_texspace = mesh.use_auto_texspace
+    mesh.update_tag()
 
 
 def remove(mesh: Mesh, names: Iterable[str]) -> None:
