@@ -1,8 +1,11 @@
 """Numbers that change when a light or a mesh does, and stay the same from run to run."""
 
+import zlib
+
 import numpy as np
 from numpy.typing import NDArray
 
+from ..threads import in_parallel, stretches
 from .arrays import Floats
 from .compiler import inlined, kernel
 from .rig import Rig
@@ -25,7 +28,12 @@ def light_digests(rig: Rig) -> list[int]:
 
 def shape_digest(positions: Floats, normals: Floats) -> int:
     """Of contiguous arrays, ten times as fast as a CRC."""
-    return int(_of_shape(positions.view(np.uint32).reshape(-1), normals.reshape(-1)))
+    words = positions.view(np.uint32)
+    digests = in_parallel(
+        lambda rows: _of_shape(words[rows].reshape(-1), normals[rows].reshape(-1)),
+        stretches(max(len(positions), len(normals))),
+    )
+    return zlib.crc32(np.array(digests, np.uint32))
 
 
 def _of_rows(table: Table, ignored: str, edges: NDArray[np.int64]) -> Words:

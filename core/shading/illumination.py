@@ -15,7 +15,7 @@ from ..threads import WORTH_A_THREAD, in_parallel, thread_count
 from . import surfaces
 from .arrays import Floats, Indices, Points
 from .culling import lamps_in_reach
-from .ordering import TIGHT_BLOCK, Arranged, Run, arrange, parts, runs_of
+from .ordering import BOXED, SORTED, TIGHT_BLOCK, UNBOUNDED, Arranged, Run, arrange, parts, runs_of
 from .rig import Rig, as_vectors
 from .surfaces import LAYERS, SPECULAR, TERMS
 
@@ -56,7 +56,7 @@ class Surfaces:
         if threads and WORTH_A_THREAD < count < light_count * threads * _POINTS_SORTED_PER_LIGHT:
             shares = parts(self.indices, threads)
             pool = ThreadPoolExecutor(len(shares))
-            self.sorting = [pool.submit(arrange, self.points, share, True) for share in shares]
+            self.sorting = [pool.submit(arrange, self.points, share, SORTED) for share in shares]
             pool.shutdown(wait=False)
 
 
@@ -111,28 +111,29 @@ class Shading:
 
     def _runs(self, lamps: Indices, indices: Indices) -> list[Run]:
         points, ahead = self.surfaces.points, self.surfaces.sorting
-        sort = len(indices) > TIGHT_BLOCK and self._culling_pays(lamps, indices)
-        if sort and ahead and len(indices) == len(points):
+        effort = self._effort(lamps, indices)
+        if effort == SORTED and ahead and len(indices) == len(points):
             arranged = [part.result() for part in ahead]
         else:
             shares = parts(indices, thread_count())
-            arranged = in_parallel(lambda share: arrange(points, share, sort), shares)
+            arranged = in_parallel(lambda share: arrange(points, share, effort), shares)
         return [run for part in arranged for run in runs_of(*part)]
 
     def _in_reach(self, lamps: Indices, corners: Points) -> Indices:
         every = np.arange(len(corners), dtype=np.int32)
         return lamps_in_reach(self.rig.tables.lights, self.rig.lamps, lamps, corners, every)
 
-    def _culling_pays(self, lamps: Indices, indices: Indices) -> bool:
-        """Whether enough lamps miss some of the points to be worth sorting those first."""
-        if len(lamps) <= _FEW_LAMPS:
-            return False
+    def _effort(self, lamps: Indices, indices: Indices) -> int:
+        """What is worth doing for the lamps that miss some of the points."""
+        if len(lamps) <= _FEW_LAMPS or len(indices) <= TIGHT_BLOCK:
+            return BOXED
         some = self.surfaces.points[indices[:: len(indices) // TIGHT_BLOCK]]
         table, owners = self.rig.tables.lights, self.rig.lamps["light"][lamps]
         locations = self.rig.lamps["location"][lamps]
         farthest = np.maximum(some.max(axis=0) - locations, locations - some.min(axis=0))
         is_short = table["reach"][owners] < np.linalg.norm(farthest, axis=1)
-        return int((is_short | (table["cone_cosine"][owners] > -1)).sum()) > _FEW_LAMPS
+        missing = np.count_nonzero(is_short | (table["cone_cosine"][owners] > -1))
+        return SORTED if missing > _FEW_LAMPS else BOXED if missing else UNBOUNDED
 
     def passes(self) -> Iterator[tuple[Indices, Indices]]:
         """Lamps, and the points that have them in scope. Light adds up, so a point may recur."""

@@ -22,9 +22,13 @@ less than half the area, which fewer lamps reach.
 Arranged = tuple[Indices, Indices, Points, Indices]
 """The indices, the edges and corners of their blocks, and the first block of each run."""
 
+UNBOUNDED, BOXED, SORTED = range(3)
+"""How much work goes into blocks, so that lamps can be culled. No cone may meet `UNBOUNDED`."""
+
 TIGHT_BLOCK = 256
 """The most points in a sorted block: a larger one meets more lamps."""
 
+_EVERYWHERE = (-np.inf,) * 3 + (np.inf,) * 3
 _RUN = 1 << 14
 _MOST_PARTS = 4  # parts that lie all over each other make each block wider
 _LEAST_SHARE = 4  # a block or run is cut no shorter than this part of the most, unless it is last
@@ -47,7 +51,7 @@ class Run(NamedTuple):
 
 def spatial_order(points: Points, indices: Indices) -> Indices:
     """`indices`, ordered so that runs of them lie close together."""
-    return arrange(points, indices, True)[0]
+    return arrange(points, indices, SORTED)[0]
 
 
 def parts(indices: Indices, threads: int) -> list[Indices]:
@@ -64,11 +68,11 @@ def runs_of(order: Indices, edges: Indices, corners: Points, firsts: Indices) ->
 
 
 @kernel
-def arrange(points: Points, indices: Indices, sort: bool) -> Arranged:
+def arrange(points: Points, indices: Indices, effort: int) -> Arranged:
     """One kernel for all of it, so that it can work on while Python holds the GIL."""
     seams = np.zeros(len(indices), np.uint8)
-    order = _sorted(points, indices, seams) if sort else indices
-    block = TIGHT_BLOCK if sort else BLOCK
+    order = _sorted(points, indices, seams) if effort == SORTED else indices
+    block = TIGHT_BLOCK if effort == SORTED else BLOCK
     firsts = np.zeros(_LEAST_SHARE * len(order) // _RUN + 2, np.int32)
     edges = np.zeros(_LEAST_SHARE * len(order) // block + len(firsts), np.int32)
     corners = np.zeros((2 * len(edges), 3), np.float64)
@@ -77,7 +81,8 @@ def arrange(points: Points, indices: Indices, sort: bool) -> Arranged:
         run = seams[: _next_cut(seams, edges[blocks], _RUN)]
         while edges[blocks] < len(run):
             edges[blocks + 1] = _next_cut(run, edges[blocks], block)
-            box = bounds(points, order[edges[blocks] : edges[blocks + 1]])
+            members = order[edges[blocks] : edges[blocks + 1]]
+            box = _EVERYWHERE if effort == UNBOUNDED else bounds(points, members)
             for axis in range(3):
                 corners[2 * blocks, axis], corners[2 * blocks + 1, axis] = box[axis], box[3 + axis]
             blocks += 1

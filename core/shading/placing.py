@@ -42,6 +42,11 @@ def place_points(local: Floats, picks: Indices, matrix: Points, world: Points) -
     return finite == len(world)
 
 
+@inlined
+def _scaling(by: float) -> tuple[tuple[float, ...], ...]:
+    return (by, 0.0, 0.0, 0.0), (0.0, by, 0.0, 0.0), (0.0, 0.0, by, 0.0)
+
+
 @kernel
 def place_normals(normals: Floats, matrix: Points) -> None:
     """Turn normals in place. They do not stay of unit length.
@@ -58,6 +63,8 @@ def place_normals(normals: Floats, matrix: Points) -> None:
         determinant += matrix[row, 0] * turn[row, 0]
     scale = (-1 if determinant < 0 else 1) / max(largest, 1e-300)
     first, second, third = _row(turn, 0), _row(turn, 1), _row(turn, 2)
+    if first[0] * scale > 0 and (first, second, third) == _scaling(first[0]):
+        return  # as for most terrain
     for i in range(len(normals)):
         x, y, z = vector_at(normals, i)
         normal = x * scale, y * scale, z * scale

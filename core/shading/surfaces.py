@@ -42,7 +42,7 @@ WORKSPACE = layout(
     normal=("f4", (3, BLOCK)),
     to_eye=("f4", (3, BLOCK)),
     lacks_normal=("f4", BLOCK),
-    facing=("f4", BLOCK),
+    away=("f4", BLOCK),
     shadow=("f4", BLOCK),
     highlight=("f4", BLOCK),
     sums=("f4", (len(LAYERS), 3, BLOCK)),
@@ -126,13 +126,13 @@ def _offset(light: Row, lamp: Row, work: Row, i: int) -> tuple[f32, f32, f32]:
 def _face_point(light: Row, lamp: Row, work: Row, samples: Row, i: int) -> tuple[f32, f32, f32]:
     x, y, z = _offset(light, lamp, work, i)
     samples.d[i] = length(x, y, z)
-    work.facing[i] = x * work.normal[0, i] + y * work.normal[1, i] + z * work.normal[2, i]
+    work.away[i] = x * work.normal[0, i] + y * work.normal[1, i] + z * work.normal[2, i]
     return x, y, z
 
 
 @compiled
 def _face(light: Row, lamp: Row, work: Row, samples: Row, count: int) -> None:
-    """The samples of a block for one lamp, and max(0, n·l). At the lamp itself that is 0."""
+    """The samples of a block for one lamp, and how far each normal points away from it."""
     light, lamp = private_copy(light), private_copy(lamp)
     if light.is_aimed:
         for i in range(count):
@@ -141,10 +141,18 @@ def _face(light: Row, lamp: Row, work: Row, samples: Row, count: int) -> None:
     else:
         for i in range(count):
             _face_point(light, lamp, work, samples, i)
-    # In a loop of its own, the quotient does not wait for the root.
-    for i in range(count):
-        d = samples.d[i]
-        work.facing[i] = larger(work.lacks_normal[i] * d - work.facing[i], ZERO) / larger(d, TINY)
+
+
+@inlined
+def _toward(work: Row, samples: Row, i: int) -> f32:
+    """n·l times the distance, so 0 at the lamp itself."""
+    return work.lacks_normal[i] * samples.d[i] - work.away[i]
+
+
+@inlined
+def _direct(work: Row, samples: Row, i: int) -> f32:
+    """max(0, n·l), less the shadow. In `_face`, the quotient would wait for the root."""
+    return larger(_toward(work, samples, i), ZERO) / larger(samples.d[i], TINY) * work.shadow[i]
 
 
 @compiled
@@ -162,7 +170,7 @@ def _highlight(light: Row, lamp: Row, work: Row, samples: Row, count: int, shini
             + hz * (work.normal[2, i] + work.lacks_normal[i] * z)
         ) / larger(length(hx, hy, hz), TINY)
         highlight = power(smaller(alignment, ONE), shininess) * samples.primary[i] * work.shadow[i]
-        work.highlight[i] = select(work.facing[i] > ZERO, highlight, ZERO)
+        work.highlight[i] = select(_toward(work, samples, i) > ZERO, highlight, ZERO)
 
 
 @inlined
@@ -187,7 +195,7 @@ def _add_source(light: Row, work: Row, samples: Row, count: int, layer: int, mix
     if mixes[layer, DIFFUSE]:
         color = _scaled(light.diffuse_color, mixes[layer, DIFFUSE])
         for i in range(count):
-            _add(work, layer, i, color, samples.primary[i] * work.facing[i] * work.shadow[i])
+            _add(work, layer, i, color, samples.primary[i] * _direct(work, samples, i))
     if mixes[layer, SPECULAR]:
         color = _scaled(light.specular_color, mixes[layer, SPECULAR])
         for i in range(count):
@@ -198,10 +206,10 @@ def _add_source(light: Row, work: Row, samples: Row, count: int, layer: int, mix
 def _add_point(light: Row, work: Row, samples: Row, count: int, layer: int, mixes: Floats) -> None:
     light = private_copy(light)
     signal, diffuse = mixes[layer, SIGNAL], select(light.illuminates, mixes[layer, DIFFUSE], ZERO)
-    for channel in range(3):
-        for i in range(count):
-            share = signal + diffuse * work.facing[i] * work.shadow[i]
-            work.sums[layer, channel, i] += seen_color(light, samples, i, channel) * share
+    for i in range(count):
+        red, green = seen_color(light, samples, i, 0), seen_color(light, samples, i, 1)
+        color = red, green, seen_color(light, samples, i, 2)
+        _add(work, layer, i, color, signal + diffuse * _direct(work, samples, i))
 
 
 @compiled
@@ -258,7 +266,8 @@ def shade(
             evaluate(light, samples, count)
             if shadow_pass != UNSHADOWED and (light.illuminates or not light.is_point):
                 for i in range(len(block)):
-                    if work.facing[i] * (samples.primary[i] + samples.secondary[i]) > ZERO:
+                    weight = samples.primary[i] + samples.secondary[i]
+                    if weight * _toward(work, samples, i) > ZERO:
                         if shadow_pass == LIST_RAYS:
                             rays[0, ray], rays[1, ray] = block[i], candidate
                         else:

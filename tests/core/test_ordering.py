@@ -6,7 +6,7 @@ import pytest
 from drm_lights import Rig
 from drm_lights.core.shading import Shading, Surfaces
 from drm_lights.core.shading.equations import BLOCK
-from drm_lights.core.shading.ordering import arrange, runs_of, spatial_order
+from drm_lights.core.shading.ordering import BOXED, SORTED, arrange, runs_of, spatial_order
 from support.lights import random_lights
 
 
@@ -35,11 +35,11 @@ SHAPES = {
 }
 
 
-@pytest.mark.parametrize("sort", [False, True])
+@pytest.mark.parametrize("effort", [BOXED, SORTED])
 @pytest.mark.parametrize("points", SHAPES.values(), ids=SHAPES)
-def test_blocks_hold_each_point_once_in_its_box(points, sort):
+def test_blocks_hold_each_point_once_in_its_box(points, effort):
     seen = np.zeros(len(points))
-    for run in runs_of(*arrange(points, every(points), sort)):
+    for run in runs_of(*arrange(points, every(points), effort)):
         blocks = np.split(run.indices, run.edges[1:-1])
         for block, (low, high) in zip(blocks, run.corners.reshape(-1, 2, 3), strict=True):
             assert 0 < len(block) <= BLOCK
@@ -51,7 +51,7 @@ def test_blocks_hold_each_point_once_in_its_box(points, sort):
 @pytest.mark.parametrize("side", [300, 371, 512])
 def test_the_boxes_on_flat_ground_hardly_overlap(side):
     points = np.random.default_rng(6).permutation(ground(side))
-    corners = np.vstack([run.corners for run in runs_of(*arrange(points, every(points), True))])
+    corners = np.vstack([run.corners for run in runs_of(*arrange(points, every(points), SORTED))])
     widths = corners[1::2] - corners[::2] + 1
     assert (widths[:, 0] * widths[:, 1]).sum() < 1.5 * side**2
 
