@@ -123,11 +123,9 @@ def _offset(light: Row, lamp: Row, work: Row, i: int) -> tuple[f32, f32, f32]:
 
 
 @inlined
-def _face_point(light: Row, lamp: Row, work: Row, samples: Row, i: int) -> tuple[f32, f32, f32]:
-    x, y, z = _offset(light, lamp, work, i)
+def _face_point(work: Row, samples: Row, i: int, x: f32, y: f32, z: f32) -> None:
     samples.d[i] = length(x, y, z)
     work.away[i] = x * work.normal[0, i] + y * work.normal[1, i] + z * work.normal[2, i]
-    return x, y, z
 
 
 @compiled
@@ -136,11 +134,17 @@ def _face(light: Row, lamp: Row, work: Row, samples: Row, count: int) -> None:
     light, lamp = private_copy(light), private_copy(lamp)
     if light.is_aimed:
         for i in range(count):
-            x, y, z = _face_point(light, lamp, work, samples, i)
+            x, y, z = _offset(light, lamp, work, i)
+            _face_point(work, samples, i, x, y, z)
             set_sample(samples, i, lamp, x, y, z)
+    elif light.is_parallel:  # apart, which also takes the choice out of the last loop
+        x, y, z = _offset(light, lamp, work, 0)
+        for i in range(count):
+            _face_point(work, samples, i, x, y, z)
     else:
         for i in range(count):
-            _face_point(light, lamp, work, samples, i)
+            x, y, z = _offset(light, lamp, work, i)
+            _face_point(work, samples, i, x, y, z)
 
 
 @inlined
