@@ -30,7 +30,7 @@ def copy_only(mesh: bpy.types.Mesh) -> None:
     arrays.positions(mesh)
     arrays.read(mesh.vertex_normals, "vector", 3)
     layer = mesh.attributes.new("floor", "FLOAT_COLOR", "POINT")
-    layer.data.foreach_set("color", np.ones(4 * len(mesh.vertices), np.float32))
+    arrays.write_colors(layer, np.ones((len(mesh.vertices), 4), np.float32))
     mesh.attributes.remove(layer)
 
 
@@ -40,7 +40,6 @@ def blenders_share(mesh: bpy.types.Mesh) -> None:
         settings = obj.drm_light
         bindings.raw_values(LIGHT_CLASSES[settings.light_class])(settings)
     copy_only(mesh)
-    mesh.update_tag()
     bpy.context.view_layer.update()
 
 

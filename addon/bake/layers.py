@@ -50,9 +50,8 @@ def write(mesh: Mesh, name: str, colors: Floats, domain: str, data_type: str) ->
         mesh.attributes.remove(attribute)
         attribute = mesh.color_attributes.new(name, data_type, domain)
         mesh.attributes.default_color_name = rendered
-    attribute.data.foreach_set("color", colors.reshape(-1))
+    arrays.write_colors(attribute, colors)
     claim(mesh, name, colors)
-    mesh.update_tag()
 
 
 def remove(mesh: Mesh, names: Iterable[str]) -> None:

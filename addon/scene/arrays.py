@@ -1,5 +1,6 @@
 """Mesh data as numpy arrays. These attributes and dtypes are the ones Blender copies fast."""
 
+import ctypes
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,26 @@ def attribute(
     if found is None:
         return np.empty((0, width) if width > 1 else 0, dtype)
     return read(found.data, member, width, dtype)
+
+
+def write_colors(layer: Attribute, colors: Floats) -> None:
+    """Fill a color attribute, and have its mesh evaluated again.
+
+    `foreach_set` has Blender visit every object, and in Blender 5 drop the mesh's normals, which
+    cost more than a bake. So floats go straight into the array, which `data` has made writable.
+    """
+    data, mesh = layer.data, layer.id_data
+    if layer.data_type == "FLOAT_COLOR" and _is_packed(data, ctypes.sizeof(ctypes.c_float * 4)):
+        array = (ctypes.c_float * (4 * len(data))).from_address(data[0].as_pointer())
+        np.frombuffer(array, np.float32)[:] = colors.reshape(-1)
+    else:
+        data.foreach_set("color", colors.reshape(-1))
+    mesh.use_auto_texspace = mesh.use_auto_texspace  # unlike `update_tag`, tags only the geometry
+
+
+def _is_packed(data: Any, item_bytes: int) -> bool:
+    last = len(data) - 1
+    return last > 0 and data[last].as_pointer() - data[0].as_pointer() == last * item_bytes
 
 
 def values_of(stored: Attribute) -> NDArray[Any]:

@@ -230,6 +230,39 @@ def test_the_viewport_shows_the_result():
     assert [view.shading.color_type for view in views] == ["VERTEX"]
 
 
+def test_baking_again_spares_all_that_share_the_colors():
+    lamp, ground = add_light(Infinite(intensity=1)), add_grid()
+    bpy.ops.drm_lights.bake()
+    name, copy = ground.name, ground.data.copy()
+    bpy.ops.ed.undo_push()
+    lamp.drm_light.intensity = 3
+    bpy.ops.drm_lights.bake()
+    bpy.ops.ed.undo_push()
+    assert (arrays.attribute(copy, "drm_light", "color", 4) == 1).all()
+    for step, expected in ((bpy.ops.ed.undo, 1), (bpy.ops.ed.redo, 3)):
+        step()
+        assert colors(bpy.data.objects[name]) == pytest.approx(expected)
+
+
+def test_a_layer_that_nodes_filled_with_one_value_is_baked_over():
+    ground, _ = add_grid(cuts=50), add_light(Infinite(intensity=3))
+    ground.data.shade_smooth()
+    tree = bpy.data.node_groups.new("Fill", "GeometryNodeTree")
+    for side in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    kinds = "NodeGroupInput", "GeometryNodeStoreNamedAttribute", "NodeGroupOutput"
+    first, store, last = map(tree.nodes.new, kinds)
+    store.data_type, store.inputs["Name"].default_value = "FLOAT_COLOR", "drm_light"
+    tree.links.new(first.outputs[0], store.inputs[0])
+    tree.links.new(store.outputs[0], last.inputs[0])
+    ground.modifiers.new("Fill", "NODES").node_group = tree
+    with bpy.context.temp_override(object=ground):
+        bpy.ops.object.modifier_apply(modifier="Fill")
+    assert "drm_light" in ground.data.attributes
+    bpy.ops.drm_lights.bake()
+    assert colors(ground) == pytest.approx(np.full((len(ground.data.vertices), 3), 3))
+
+
 EDITS = {
     "light moves": lambda lamp, ground: setattr(lamp, "location", (0, 0, 2)),
     "light dims": lambda lamp, ground: setattr(lamp.drm_light, "intensity", 0.5),
