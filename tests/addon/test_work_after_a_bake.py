@@ -83,10 +83,13 @@ def test_a_baked_library_asset_is_never_doubled_or_damaged(tmp_path, how):
     (street,), context = loaded.collections, bpy.context
     if how == "instanced":
         instance(street, location=(1, 0, 0))
-    elif how == "linked":
-        context.scene.collection.children.link(street)
     else:
+        context.scene.collection.children.link(street)
+    if how == "overridden":
         street.override_hierarchy_create(context.scene, context.view_layer, do_fully_editable=True)
+        if street in (children := context.scene.collection.children).values():
+            children.unlink(street)
+        assert children[0].override_library
     add_grid()
     shape, lamps = displayed_shape(), lamp_places()
     for action in (bpy.ops.drm_lights.bake, bpy.ops.drm_lights.clear_bake):
