@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from html import escape
 
-_LEFT, _DECADE, _ROW = 330, 90, 24
+_LEFT, _DECADE, _ROW = 350, 90, 24
 _SHORTEST = 1e-3
 
 
@@ -26,7 +26,7 @@ def svg(groups: Mapping[str, Mapping[str, float]]) -> str:
             ]
     y += _ROW
     parts.append(f'<text x="{_LEFT}" y="{y}">Logarithmic scale, from 1 ms</text>')
-    size, font = f'width="760" height="{y + 14}"', 'font-family="sans-serif" font-size="12"'
+    size, font = f'width="780" height="{y + 14}"', 'font-family="sans-serif" font-size="12"'
     head = [
         f'<svg xmlns="http://www.w3.org/2000/svg" {size} {font}>',
         f'<rect {size} fill="#fff"/>',

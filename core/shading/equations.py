@@ -93,7 +93,7 @@ def _pyramid_reach(light: Row, x: f32, y: f32, z: f32) -> f32:
 
 
 @inlined
-def _attenuated(light: Row, d: f32) -> f32:
+def attenuated(light: Row, d: f32) -> f32:
     """intensity / (A + B d + C d²) within the radius. Factors of (0, 0, 0) mean (1, 0, 0)."""
     a = light.constant_attenuation_factor
     b = light.linear_attenuation_factor
@@ -109,12 +109,12 @@ def infinite(light: Row, x: f32, y: f32, z: f32, d: f32) -> Weights:
 
 @_equation
 def positional(light: Row, x: f32, y: f32, z: f32, d: f32) -> Weights:
-    return _attenuated(light, d), ZERO
+    return attenuated(light, d), ZERO
 
 
 @inlined
 def _in_cone(light: Row, x: f32, y: f32, z: f32, d: f32) -> f32:
-    return select(_cone_reach(light, x, y, z) < ONE, _attenuated(light, d), ZERO)
+    return select(_cone_reach(light, x, y, z) < ONE, attenuated(light, d), ZERO)
 
 
 @_equation
@@ -137,7 +137,7 @@ def spot(light: Row, x: f32, y: f32, z: f32, d: f32) -> Weights:
 def vrml_spot(light: Row, x: f32, y: f32, z: f32, d: f32) -> Weights:
     ramp_width = larger(light.cut_off_angle - light.beam_width, TINY)
     ramp = saturate((light.cut_off_angle - angle(hypot(x, y), z)) / ramp_width)
-    return _attenuated(light, d) * power(ramp, light.fall_off), ZERO
+    return attenuated(light, d) * power(ramp, light.fall_off), ZERO
 
 
 @inlined
@@ -209,9 +209,15 @@ _VOLUME = class_number(lights.Volume)
 _OMNI = class_number(lights.Omni)
 
 
+@inlined
+def is_only_attenuated(light: Row) -> bool:
+    """Whether `attenuated` is its whole equation."""
+    return bool(light.class_number == _POSITIONAL)
+
+
 @compiled
 def evaluate(light: Row, samples: Row, count: int) -> None:
-    """Fill in the weights of the first `count` samples. The one place that tells classes apart."""
+    """Fill in the weights of the first `count` samples."""
     if light.class_number == _INFINITE:
         infinite(light, samples, count)
     elif light.class_number == _POSITIONAL:

@@ -8,7 +8,16 @@ from numpy.typing import NDArray
 from .arrays import Floats, Indices, Points, vector_at
 from .compiler import compiled, inlined, kernel
 from .culling import may_reach
-from .equations import BLOCK, SAMPLES, evaluate, offset_along, seen_color, set_sample
+from .equations import (
+    BLOCK,
+    SAMPLES,
+    attenuated,
+    evaluate,
+    is_only_attenuated,
+    offset_along,
+    seen_color,
+    set_sample,
+)
 from .intrinsics import prefetch, private_copy, scratch
 from .tables import Row, Table, layout
 from .vectorized import (
@@ -154,9 +163,9 @@ def _toward(work: Row, samples: Row, i: int) -> f32:
 
 
 @inlined
-def _direct(work: Row, samples: Row, i: int) -> f32:
-    """max(0, n·l), less the shadow. In `_face`, the quotient would wait for the root."""
-    return larger(_toward(work, samples, i), ZERO) / larger(samples.d[i], TINY) * work.shadow[i]
+def _facing(work: Row, samples: Row, i: int) -> f32:
+    """max(0, n·l). In `_face`, the quotient would wait for the root."""
+    return larger(_toward(work, samples, i), ZERO) / larger(samples.d[i], TINY)
 
 
 @compiled
@@ -192,18 +201,33 @@ def _add(work: Row, layer: int, i: int, color: tuple[f32, f32, f32], weight: f32
 
 @compiled
 def _add_source(light: Row, work: Row, samples: Row, count: int, layer: int, mixes: Floats) -> None:
-    color = _scaled(light.ambient_color, mixes[layer, AMBIENT])
-    if color[0] + color[1] + color[2] > ZERO:
+    if mixes[layer, AMBIENT] and _has_ambient(light):
+        color = _scaled(light.ambient_color, mixes[layer, AMBIENT])
         for i in range(count):
             _add(work, layer, i, color, samples.primary[i])
     if mixes[layer, DIFFUSE]:
         color = _scaled(light.diffuse_color, mixes[layer, DIFFUSE])
         for i in range(count):
-            _add(work, layer, i, color, samples.primary[i] * _direct(work, samples, i))
+            weight = samples.primary[i] * _facing(work, samples, i)
+            _add(work, layer, i, color, weight * work.shadow[i])
     if mixes[layer, SPECULAR]:
         color = _scaled(light.specular_color, mixes[layer, SPECULAR])
         for i in range(count):
             _add(work, layer, i, color, work.highlight[i])
+
+
+@compiled
+def _add_plain(light: Row, work: Row, samples: Row, count: int, mixes: Floats) -> None:
+    """`evaluate` and `_add_source` in one loop, for the commonest light and bake."""
+    light = private_copy(light)
+    color = _scaled(light.diffuse_color, mixes[0, DIFFUSE])
+    for i in range(count):
+        _add(work, 0, i, color, attenuated(light, samples.d[i]) * _facing(work, samples, i))
+
+
+@inlined
+def _has_ambient(light: Row) -> bool:
+    return bool(light.ambient_color[0] + light.ambient_color[1] + light.ambient_color[2] > ZERO)
 
 
 @compiled
@@ -213,7 +237,7 @@ def _add_point(light: Row, work: Row, samples: Row, count: int, layer: int, mixe
     for i in range(count):
         red, green = seen_color(light, samples, i, 0), seen_color(light, samples, i, 1)
         color = red, green, seen_color(light, samples, i, 2)
-        _add(work, layer, i, color, signal + diffuse * _direct(work, samples, i))
+        _add(work, layer, i, color, signal + diffuse * _facing(work, samples, i) * work.shadow[i])
 
 
 @compiled
@@ -250,6 +274,7 @@ def shade(
     `rays[1]`. `APPLY_RAYS` scales the direct light by the `visibility` of those rays.
     """
     work, samples, view = scratch(WORKSPACE), scratch(SAMPLES), views[0]
+    is_plain = shadow_pass == UNSHADOWED and len(layers) == 1 and not view.has_eye
     ray = 0
     for number in range(len(edges) - 1):
         block = indices[edges[number] : edges[number + 1]]
@@ -267,6 +292,9 @@ def shade(
                 _fetch(points, normals, layers, indices, edges[number + 1], count)
                 loaded = True
             _face(light, lamp, work, samples, count)
+            if is_plain and is_only_attenuated(light) and not _has_ambient(light):
+                _add_plain(light, work, samples, count, mixes)
+                continue
             evaluate(light, samples, count)
             if shadow_pass != UNSHADOWED and (light.illuminates or not light.is_point):
                 for i in range(len(block)):

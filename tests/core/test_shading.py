@@ -91,6 +91,17 @@ def test_lights_add_up():
     np.testing.assert_allclose(both(lights, points, normals), apart, rtol=1e-5, atol=1e-6)
 
 
+@pytest.mark.parametrize("eye", [None, (3, 4, 5)])
+def test_a_layer_alone_is_the_same_as_among_others(eye):
+    lights, (points, normals) = random_lights(20), cloud(21, 3000)
+    lights += [
+        light.replace(ambient_color=(0, 0, 0)) for light in lights if isinstance(light, Source)
+    ]
+    for layer, expected in illuminate(lights, points, normals, eye=eye).items():
+        alone = illuminate(lights, points, normals, eye=eye, layers=[layer])[layer]
+        np.testing.assert_allclose(alone, expected, rtol=1e-6)
+
+
 def test_culling_changes_nothing():
     rig, (points, normals) = Rig(random_lights(10, each=30, extent=100)), cloud(11, 100_000, 120)
     points[:, 2] /= 20
@@ -176,7 +187,7 @@ logging.basicConfig(level="INFO")
 light_at([light_class() for light_class in LIGHT_CLASSES.values()], (0, 0, 0))
 loops = [getattr(equations, name) for name in LIGHT_CLASSES]
 loops += [surfaces._face, surfaces._highlight, surfaces._add_source, surfaces._add_point]
-loops += [equations.even_spot, surfaces._spread]
+loops += [equations.even_spot, surfaces._spread, surfaces._add_plain]
 for loop in loops:
     for code in loop.inspect_llvm().values():
         print(loop.__name__, bool(re.search(r"store <\\d+ x float>", code)))
@@ -191,7 +202,7 @@ def test_inner_loops_are_vectorized_and_compiled_only_once(tmp_path):
         )
         for _ in range(2)
     )
-    assert re.findall("True|False", first.stdout) == ["True"] * (len(LIGHT_CLASSES) + 6), first
+    assert re.findall("True|False", first.stdout) == ["True"] * (len(LIGHT_CLASSES) + 7), first
     assert "Compiling" in first.stderr
     assert (second.returncode, second.stderr) == (0, "")
 
