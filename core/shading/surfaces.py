@@ -218,7 +218,7 @@ def _add_source(light: Row, work: Row, samples: Row, count: int, layer: int, mix
 
 @compiled
 def _add_plain(light: Row, work: Row, samples: Row, count: int, mixes: Floats) -> None:
-    """`evaluate` and `_add_source` in one loop, for the commonest light and bake."""
+    """`evaluate` and `_add_source` in one loop, where diffuse light is all there is to add."""
     light = private_copy(light)
     color = _scaled(light.diffuse_color, mixes[0, DIFFUSE])
     for i in range(count):
